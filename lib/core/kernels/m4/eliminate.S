@@ -1,0 +1,147 @@
+/* The inner loops of Gaussian elimination; see solve.c. The twin is rb_portable_solve. */
+#include "base/thumb.inc"
+
+/* For GF(2)[x] / (x^4 + x + 1), with 32 equations as the lanes of four planes.
+ *
+ *   r0-r3     a column          r4   the pivot's lane, or a scalar at the top of the word
+ *   r5-r11    the planes of L, x L, x^2 L and x^3 L, where L is what each column gains a multiple of
+ *   r12       the column's address               lr   the end, or the scalars' address */
+
+/* With L = (l0, l1, l2, l3) in r0-r3, the four multiples need only seven different planes. */
+.macro spread
+    mov r5, r0
+    mov r6, r1
+    mov r7, r2
+    mov r8, r3
+    eor r9, r0, r3
+    eor r10, r3, r2
+    eor r11, r2, r1
+.endm
+
+.macro add_if condition, p0, p1, p2, p3
+    itttt \condition
+    eor\condition\().w r0, r0, \p0
+    eor\condition\().w r1, r1, \p1
+    eor\condition\().w r2, r2, \p2
+    eor\condition\().w r3, r3, \p3
+.endm
+
+.macro add_multiple_if condition, power
+    .if \power == 0
+    add_if \condition, r5, r6, r7, r8
+    .elseif \power == 1
+    add_if \condition, r8, r9, r6, r7
+    .elseif \power == 2
+    add_if \condition, r7, r10, r9, r6
+    .else
+    add_if \condition, r6, r11, r10, r9
+    .endif
+.endm
+
+/* Adds L times the scalar at the top of r4, and leaves the bit below that in N. */
+.macro add_scaled
+    cmp.n r4, #0
+    add_multiple_if mi, 3
+    lsls.n r4, r4, #2
+    add_multiple_if cs, 2
+    nop.n
+    add_multiple_if mi, 1
+    lsls.n r4, r4, #2
+    add_multiple_if cs, 0
+.endm
+
+/* Makes L the pivot's column at r0, without the pivot's lane r2, times the inverse r3. Leaves r12 after it. */
+.macro start_from_pivot
+    push {r2, r4-r11, lr}
+    mov r12, r0
+    mov lr, r1
+    lsls r4, r3, #28
+    mov r5, r2
+    ldm r12!, {r0-r3}
+    bics r0, r5
+    bics r1, r5
+    bics r2, r5
+    bics r3, r5
+    spread
+    movs r0, #0
+    movs r1, #0
+    umull r2, r3, r0, r0
+    .balign 4
+    add_scaled
+    spread
+    pop {r4}
+.endm
+
+.macro clear_next_column
+    ldm.w r12, {r0-r3}
+    .irp power, 0, 1, 2, 3
+    tst.n r\power, r4
+    add_multiple_if ne, \power
+    .endr
+    stm r12!, {r0-r3}
+.endm
+
+/* void rb_m4_eliminate(rb_planes *pivot, const rb_planes *end, uint32_t lane, uint32_t inverse)
+ * Adds to each later column L times its own element in that lane, which L leaves alone. */
+function rb_m4_eliminate
+    start_from_pivot
+    sub r0, lr, r12
+    lsls r0, #27 /* N: the number of columns is odd */
+    bmi 2f
+    .balign 4
+1:  clear_next_column
+2:  clear_next_column
+    cmp r12, lr
+    bne 1b
+    pop {r4-r11, pc}
+end_function rb_m4_eliminate
+
+/* void rb_m4_eliminate_by(rb_planes *pivot, const uint32_t *scalars, uint32_t lane, uint32_t inverse)
+ * The same, for a pivot that may lie in other planes. Each scalar is at the top of its word, and the public bit
+ * below it tells whether there is another. */
+function rb_m4_eliminate_by
+    start_from_pivot
+    .balign 4
+1:  ldm.w r12, {r0-r3}
+    ldr r4, [lr], #4
+    add_scaled
+    stm r12!, {r0-r3}
+    bmi 1b
+    pop {r4-r11, pc}
+end_function rb_m4_eliminate_by
+
+.macro add_two_if first, second
+    lsls.n r1, r1, #2
+    it cs
+    eorcs.w r0, r0, \first
+    it mi
+    eormi.w r0, r0, \second
+.endm
+
+/* void rb_m4_update_words(const uint32_t multiples[8], uint8_t *word, const word_column *column)
+ * For the fields of 256 elements: adds to one word of each row that row's scalar times the pivot's word.
+ *
+ *   r0   the word     r1   the scalar     r2   the word's address     r3   from there to the scalar
+ *   r4-r11   the pivot's word times each bit          r12   the stride         lr   the end */
+function rb_m4_update_words
+    push {r4-r11, lr}
+    ldm r2, {r3, r12, lr}
+    mov r2, r1
+    ldm r0, {r4-r11}
+    .balign 4
+1:  ldrb r1, [r2, r3]
+    ldr r0, [r2]
+    lsls r1, r1, #25
+    it cs
+    eorcs.w r0, r0, r11
+    it mi
+    eormi.w r0, r0, r10
+    add_two_if r9, r8
+    add_two_if r7, r6
+    add_two_if r5, r4
+    str r0, [r2]
+    add r2, r12
+    cmp r2, lr
+    bne 1b
+    pop {r4-r11, pc}
+end_function rb_m4_update_words

@@ -1,0 +1,40 @@
+/* The Keccak-f[1600] permutation (FIPS 202). Lane (x, y) is state[x + 5 y]. */
+#include "kernels/symmetric.h"
+
+static const uint64_t round_constants[24] = {
+    0x0000000000000001, 0x0000000000008082, 0x800000000000808a, 0x8000000080008000, 0x000000000000808b,
+    0x0000000080000001, 0x8000000080008081, 0x8000000000008009, 0x000000000000008a, 0x0000000000000088,
+    0x0000000080008009, 0x000000008000000a, 0x000000008000808b, 0x800000000000008b, 0x8000000000008089,
+    0x8000000000008003, 0x8000000000008002, 0x8000000000000080, 0x000000000000800a, 0x800000008000000a,
+    0x8000000080008081, 0x8000000000008080, 0x0000000080000001, 0x8000000080008008};
+static const uint8_t rotations[25] = {0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,
+                                      25, 39, 41, 45, 15, 21, 8,  18, 2,  61, 56, 14};
+
+static inline uint64_t rotate(uint64_t lane, unsigned bits) {
+    return lane << bits | lane >> (-bits & 63);
+}
+
+#define EACH_OF_FIVE(i) _Pragma("GCC unroll 5") for (size_t i = 0; (i) < 5; (i)++)
+
+static void keccak_round(uint64_t *restrict out, const uint64_t *restrict in, uint64_t constant) {
+    uint64_t parity[5], theta[5], plane[5];
+    EACH_OF_FIVE(x) parity[x] = in[x] ^ in[x + 5] ^ in[x + 10] ^ in[x + 15] ^ in[x + 20];
+    EACH_OF_FIVE(x) theta[x] = parity[(x + 4) % 5] ^ rotate(parity[(x + 1) % 5], 1);
+    EACH_OF_FIVE(y) {
+        EACH_OF_FIVE(x) {
+            const size_t from = (x + 3 * y) % 5 + 5 * x;
+            plane[x] = rotate(in[from] ^ theta[from % 5], rotations[from]);
+        }
+        EACH_OF_FIVE(x) out[x + 5 * y] = plane[x] ^ (~plane[(x + 1) % 5] & plane[(x + 2) % 5]);
+    }
+    out[0] ^= constant;
+}
+
+void rb_portable_keccak(uint64_t state[25]) {
+    uint64_t other[25];
+    for (size_t round = 0; round < 24; round += 2) {
+        keccak_round(other, state, round_constants[round]);
+        keccak_round(state, other, round_constants[round + 1]);
+    }
+    rb_wipe(other, sizeof other);
+}
