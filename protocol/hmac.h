@@ -1,0 +1,33 @@
+/* HMAC-SHA-256 (RFC 2104) and AES-256-CTR with 32-byte keys, for the channel and for sealing. */
+#ifndef RB_PROTOCOL_HMAC_H
+#define RB_PROTOCOL_HMAC_H
+
+#include "hash/sha2.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { RB_HMAC_SIZE = 32 };
+
+typedef struct rb_hmac {
+    rb_sha2 hash;
+    uint8_t key[32];
+} rb_hmac;
+
+void rb_hmac_start(rb_hmac *mac, const rb_symmetric *symmetric, const uint8_t key[32]);
+void rb_hmac_add(rb_hmac *mac, const void *data, size_t size);
+/* Wipes `mac`. */
+void rb_hmac_finish(uint8_t tag[RB_HMAC_SIZE], rb_hmac *mac);
+
+/* The first block of HKDF-Expand (RFC 5869) with `label` as its info. `out` may be `key`. */
+void rb_derive_key(uint8_t out[32], const rb_symmetric *symmetric, const uint8_t key[32], const char *label);
+
+/* Encrypts or decrypts in place. */
+void rb_ctr_crypt(uint8_t *data, size_t size, const rb_symmetric *symmetric, const uint8_t key[32],
+                  const uint8_t counter[RB_AES_BLOCK]);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

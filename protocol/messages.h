@@ -1,0 +1,277 @@
+/* Every message between host and token, as a struct with an encoder and a decoder.
+ *
+ * An encoder returns the size written, or 0 if a field is out of range or `out` is too small. A decoder
+ * accepts exactly what the encoder can write; rb_bytes in its result point into its input. */
+#ifndef RB_PROTOCOL_MESSAGES_H
+#define RB_PROTOCOL_MESSAGES_H
+
+#include "rainbow/sign.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    RB_HASH_SIZE = 32, /* fingerprints, statement hashes and links of the log's chain */
+    RB_CURVE_KEY_SIZE = 32,
+    RB_CURVE_SIGNATURE_SIZE = 64,
+    RB_CHANNEL_KEM_SIZE = 958, /* a public key or ciphertext of RB_CHANNEL_KEM */
+    RB_SERIAL_SIZE = 16,
+    RB_MAX_MESSAGE = 4064, /* an encoded request or reply, which leaves room in the frame for the tag */
+    RB_KEYS_PER_REPLY = 32,
+    RB_LOG_ENTRIES_PER_REPLY = 48,
+    RB_PUBLIC_KEY_PIECE = 3968,
+    RB_LOG_NONCE_SIZE = 32,
+
+    RB_PIN_MIN_SIZE = 6,
+    RB_PIN_MAX_SIZE = 128,
+    RB_PIN_TRIES = 8,
+    RB_PIN_LAST_TRIES = 3,
+    RB_PIN_SALT_SIZE = 16,
+    RB_STRETCHED_PIN_SIZE = 32,
+    /* stretched PIN = scrypt(PIN, salt, N = 2^cost, r, p). The decoders refuse a cost outside the range. */
+    RB_PIN_SCRYPT_R = 8,
+    RB_PIN_SCRYPT_P = 1,
+    RB_PIN_MIN_COST = 14,
+    RB_PIN_DEFAULT_COST = 15,
+    RB_PIN_MAX_COST = 18,
+
+    /* An unlocked token locks after this long without a request. The channel stays open. */
+    RB_IDLE_LOCK_MS = 30000,
+    RB_TOUCH_TIMEOUT_MS = 30000,
+    /* A busy token sends a progress frame about this often, by its own clock. */
+    RB_PROGRESS_MS = 250,
+};
+
+#define RB_CHANNEL_KEM "rollo-plus-I-192"
+
+typedef enum rb_token_status {
+    RB_TOKEN_OK = 0,
+    RB_TOKEN_BAD_FRAME = 1,
+    RB_TOKEN_OTHER_VERSION = 2,
+    RB_TOKEN_BAD_REQUEST = 3,
+    RB_TOKEN_UNKNOWN_COMMAND = 4,
+    RB_TOKEN_NO_CHANNEL = 5, /* There is none, or this frame failed its check and closed it. */
+    RB_TOKEN_CANCELLED = 6,
+    RB_TOKEN_NOT_INITIALISED = 7,
+    RB_TOKEN_ALREADY_INITIALISED = 8,
+    RB_TOKEN_LOCKED = 9,
+    RB_TOKEN_WRONG_PIN = 10,
+    RB_TOKEN_LAST_TRIES = 11, /* The PIN was not tried: few tries are left and `last_tries` was not set. */
+    RB_TOKEN_BLOCKED = 12,    /* Wrong PINs have destroyed the keys, perhaps by this very request. */
+    RB_TOKEN_NO_SUCH_KEY = 13,
+    RB_TOKEN_KEY_EXISTS = 14,
+    RB_TOKEN_FULL = 15,
+    RB_TOKEN_UNKNOWN_SCHEME = 16,
+    RB_TOKEN_CANNOT_DERIVE = 17,
+    RB_TOKEN_NOT_TOUCHED = 18,
+    RB_TOKEN_DAMAGED = 19,
+    RB_TOKEN_FAULT = 20, /* Two computations differed. Nothing was released, and the token locked. */
+    RB_TOKEN_NO_RANDOM = 21,
+    RB_TOKEN_SELF_TEST_FAILED = 22,
+    RB_TOKEN_FLASH_FAILED = 23,
+    RB_TOKEN_NEWER_STORE = 24, /* Newer firmware wrote the flash. It is left as it is. */
+} rb_token_status;
+
+/* A short lower-case phrase, also for a status that this version does not know. */
+const char *rb_token_status_text(unsigned status);
+
+typedef enum rb_activity {
+    RB_ACTIVITY_WORKING = 0,
+    RB_ACTIVITY_AWAITING_TOUCH = 1,
+    RB_ACTIVITY_DERIVING = 2, /* a public key */
+} rb_activity;
+
+/* Whether the token can compute this scheme's public key, as RB_GENERATE_KEY and RB_READ_PUBLIC_KEY need. */
+bool rb_token_can_derive(const char *scheme_name);
+
+typedef struct rb_pin_stretching {
+    uint8_t cost;
+    uint8_t salt[RB_PIN_SALT_SIZE];
+} rb_pin_stretching;
+
+typedef enum rb_token_state { RB_STATE_BLANK = 0, RB_STATE_READY = 1, RB_STATE_BLOCKED = 2 } rb_token_state;
+
+typedef struct rb_info {
+    char firmware[24];               /* its version; all text in messages is printable ASCII, zero-padded */
+    char serial[RB_SERIAL_SIZE + 1]; /* upper-case hex, the same as the USB serial number */
+    uint8_t identity[RB_CURVE_KEY_SIZE]; /* an Ed25519 public key; zero if the token could not make one */
+    uint8_t state;                       /* rb_token_state */
+    uint8_t health; /* OK, NO_RANDOM, SELF_TEST_FAILED, FLASH_FAILED, DAMAGED or NEWER_STORE */
+    bool unlocked;
+    uint8_t pin_tries_left;
+    rb_pin_stretching stretching; /* the default cost and a zero salt unless the state is READY */
+    uint8_t key_count;            /* damaged ones included */
+    uint8_t key_capacity;
+    uint8_t damaged_records;
+    uint64_t counter; /* of the latest signature; the first is 1 */
+    bool debug_open;
+    bool bootloader_open;
+    bool lock_pending; /* both close at the next power cycle */
+} rb_info;
+
+size_t rb_info_encode(rb_buffer out, const rb_info *info);
+RB_CHECKED bool rb_info_decode(rb_info *info, rb_bytes in);
+
+/* The host's one-time keys. */
+typedef struct rb_offer {
+    uint8_t x25519[RB_CURVE_KEY_SIZE];
+    uint8_t kem_public_key[RB_CHANNEL_KEM_SIZE];
+} rb_offer;
+
+typedef struct rb_answer {
+    uint8_t identity[RB_CURVE_KEY_SIZE];
+    uint8_t x25519[RB_CURVE_KEY_SIZE];
+    uint8_t kem_ciphertext[RB_CHANNEL_KEM_SIZE];
+    uint8_t signature[RB_CURVE_SIGNATURE_SIZE]; /* of rb_channel_transcript, by `identity` */
+} rb_answer;
+
+size_t rb_offer_encode(rb_buffer out, const rb_offer *offer);
+RB_CHECKED bool rb_offer_decode(rb_offer *offer, rb_bytes in);
+size_t rb_answer_encode(rb_buffer out, const rb_answer *answer);
+RB_CHECKED bool rb_answer_decode(rb_answer *answer, rb_bytes in);
+
+/* Each comment names the member of rb_request, then that of rb_reply. A star: the token must be unlocked. */
+typedef enum rb_command {
+    RB_GET_INFO = 1,         /* -, info. Also keeps an unlocked token from locking. */
+    RB_INIT = 2,             /* new_pin, -. Leaves the token unlocked. */
+    RB_UNLOCK = 3,           /* unlock, - */
+    RB_CHANGE_PIN = 4,       /* * new_pin, - */
+    RB_RESET = 5,            /* -, -. Needs no PIN. The channel closes after the reply. */
+    RB_LOCK_DEBUG = 6,       /* -, -. Must be unlocked if the token has a PIN. */
+    RB_LIST_KEYS = 7,        /* first_key, keys */
+    RB_IMPORT_KEY = 8,       /* * import_key, -. Replaces only a damaged record of the same key. */
+    RB_GENERATE_KEY = 9,     /* * generate_key (its fingerprint is not sent), fingerprint */
+    RB_DELETE_KEY = 10,      /* * fingerprint, - */
+    RB_READ_PUBLIC_KEY = 11, /* * read_public_key, public_key. The first piece takes long. */
+    RB_SIGN = 12,            /* * sign, signature */
+    RB_GET_LOG_HEAD = 13,    /* log_nonce, log_head */
+    RB_READ_LOG = 14,        /* read_log, log */
+} rb_command;
+
+typedef struct rb_key_info {
+    uint8_t fingerprint[RB_HASH_SIZE];
+    char scheme[RB_MAX_SCHEME_NAME + 1];
+    bool hybrid;
+    bool touch;
+    bool made_on_token; /* only in RB_LIST_KEYS */
+    bool damaged;       /* only in RB_LIST_KEYS; the other fields may then be wrong or empty */
+} rb_key_info;
+
+typedef struct rb_new_pin {
+    rb_pin_stretching stretching; /* with a fresh random salt */
+    uint8_t stretched[RB_STRETCHED_PIN_SIZE];
+} rb_new_pin;
+
+typedef struct rb_unlock {
+    uint8_t stretched[RB_STRETCHED_PIN_SIZE];
+    bool last_tries; /* try it even with RB_PIN_LAST_TRIES or fewer left */
+} rb_unlock;
+
+typedef struct rb_import_key {
+    rb_key_info key;
+    rb_bytes seeds;
+    rb_bytes ed25519_seed; /* empty unless hybrid */
+} rb_import_key;
+
+typedef struct rb_read_public_key {
+    uint8_t fingerprint[RB_HASH_SIZE];
+    uint32_t offset;
+} rb_read_public_key;
+
+/* The fields of the statement that the host chooses, as the statement spells them. */
+typedef struct rb_sign_request {
+    uint8_t fingerprint[RB_HASH_SIZE];
+    rb_bytes kind;      /* "file" or "manifest" */
+    rb_bytes hash_name; /* "sha256" or "sha512" */
+    rb_bytes digest;
+    uint64_t size;
+    rb_bytes claims; /* encoded */
+} rb_sign_request;
+
+/* A place in the log: a signature's counter, and the chain's value after it. */
+typedef struct rb_log_position {
+    uint64_t counter;
+    uint8_t chain[RB_HASH_SIZE];
+} rb_log_position;
+
+typedef struct rb_request {
+    uint8_t command;
+    union {
+        rb_new_pin new_pin;
+        rb_unlock unlock;
+        uint8_t first_key;
+        rb_import_key import_key;
+        rb_key_info generate_key;
+        uint8_t fingerprint[RB_HASH_SIZE];
+        rb_read_public_key read_public_key;
+        rb_sign_request sign;
+        uint8_t log_nonce[RB_LOG_NONCE_SIZE];
+        rb_log_position read_log; /* the head's position, then each reply's `before` */
+    };
+} rb_request;
+
+typedef struct rb_key_list {
+    uint8_t total;
+    uint8_t count;
+    rb_key_info keys[RB_KEYS_PER_REPLY];
+} rb_key_list;
+
+typedef struct rb_public_key_piece {
+    uint32_t total_size; /* of the scheme's public key */
+    rb_bytes piece;      /* of it, from the offset asked for */
+    rb_bytes ed25519;    /* empty unless hybrid */
+} rb_public_key_piece;
+
+typedef struct rb_sign_reply {
+    rb_bytes statement;
+    rb_bytes signature;
+    rb_bytes ed25519; /* empty unless hybrid */
+    uint64_t cycles;  /* over the whole request, less programming flash and waiting for a touch */
+} rb_sign_reply;
+
+typedef struct rb_log_head {
+    rb_log_position position;
+    uint8_t signature[RB_CURVE_SIGNATURE_SIZE]; /* of rb_log_head_message, by the identity key */
+} rb_log_head;
+
+/* An entry whose fingerprint and hash are zero stands for a record that was damaged in flash. */
+typedef struct rb_log_entry {
+    uint64_t counter;
+    uint8_t fingerprint[RB_HASH_SIZE];
+    uint8_t statement_hash[RB_HASH_SIZE]; /* SHA-256 */
+} rb_log_entry;
+
+/* Newest first, starting at the position asked for. Empty when the token has nothing older. */
+typedef struct rb_log_page {
+    uint8_t count;
+    rb_log_entry entries[RB_LOG_ENTRIES_PER_REPLY];
+    rb_log_position before; /* the position before the last of these entries */
+} rb_log_page;
+
+typedef struct rb_reply {
+    uint8_t command;
+    uint8_t status;         /* rb_token_status; the union is sent only with RB_TOKEN_OK */
+    uint8_t pin_tries_left; /* after this request, whatever its status */
+    union {
+        rb_info info;
+        rb_key_list keys;
+        uint8_t fingerprint[RB_HASH_SIZE];
+        rb_public_key_piece public_key;
+        rb_sign_reply signature;
+        rb_log_head log_head;
+        rb_log_page log;
+    };
+} rb_reply;
+
+size_t rb_request_encode(rb_buffer out, const rb_request *request);
+/* RB_TOKEN_OK, RB_TOKEN_UNKNOWN_COMMAND or RB_TOKEN_BAD_REQUEST. Sets `command` in any case. */
+RB_CHECKED rb_token_status rb_request_decode(rb_request *request, rb_bytes in);
+size_t rb_reply_encode(rb_buffer out, const rb_reply *reply);
+/* The caller checks that `command` is the one that it sent. */
+RB_CHECKED bool rb_reply_decode(rb_reply *reply, rb_bytes in);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

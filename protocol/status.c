@@ -1,0 +1,42 @@
+#include "protocol/messages.h"
+
+#include <string.h>
+
+const char *rb_token_status_text(unsigned status) {
+    switch (status) {
+    case RB_TOKEN_OK: return "no error";
+    case RB_TOKEN_BAD_FRAME: return "the token received a damaged frame";
+    case RB_TOKEN_OTHER_VERSION: return "the token speaks another version of the protocol";
+    case RB_TOKEN_BAD_REQUEST: return "the token found the request malformed";
+    case RB_TOKEN_UNKNOWN_COMMAND: return "the token's firmware lacks this command";
+    case RB_TOKEN_NO_CHANNEL: return "the token closed the channel";
+    case RB_TOKEN_CANCELLED: return "the request was cancelled";
+    case RB_TOKEN_NOT_INITIALISED: return "the token has no PIN yet";
+    case RB_TOKEN_ALREADY_INITIALISED: return "the token already has a PIN";
+    case RB_TOKEN_LOCKED: return "the token is locked";
+    case RB_TOKEN_WRONG_PIN: return "wrong PIN";
+    case RB_TOKEN_LAST_TRIES: return "the PIN was not tried, because few tries are left";
+    case RB_TOKEN_BLOCKED: return "too many wrong PINs have destroyed the token's keys";
+    case RB_TOKEN_NO_SUCH_KEY: return "the token does not hold this key";
+    case RB_TOKEN_KEY_EXISTS: return "the token already holds this key";
+    case RB_TOKEN_FULL: return "the token has no room for another key";
+    case RB_TOKEN_UNKNOWN_SCHEME: return "the token cannot sign with this scheme";
+    case RB_TOKEN_CANNOT_DERIVE: return "the token cannot derive public keys of this scheme";
+    case RB_TOKEN_NOT_TOUCHED: return "the token's button was not pressed in time";
+    case RB_TOKEN_DAMAGED: return "a record in the token's flash is damaged";
+    case RB_TOKEN_FAULT: return "the token caught a fault in its own computation and released nothing";
+    case RB_TOKEN_NO_RANDOM: return "the token's random number generator is failing";
+    case RB_TOKEN_SELF_TEST_FAILED: return "the token failed its self-test";
+    case RB_TOKEN_FLASH_FAILED: return "the token could not write its flash";
+    case RB_TOKEN_NEWER_STORE: return "newer firmware wrote the token's flash; upgrade the firmware";
+    default: return "the token gave an error that this version does not know";
+    }
+}
+
+bool rb_token_can_derive(const char *scheme_name) {
+    static const char *const prefixes[] = {"rainbow-I-", "rainbow-r2-Ia-", "rainbow-III-circumzenithal",
+                                           "rainbow-III-compressed", "uov-Is-pkc"};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+        if (strncmp(scheme_name, prefixes[i], strlen(prefixes[i])) == 0) return true;
+    return false;
+}
