@@ -1,0 +1,164 @@
+#include "app/keys.h"
+
+#include "app/link.h"
+#include "app/pin.h"
+#include "app/random.h"
+#include "app/vault.h"
+#include "app/work.h"
+#include "curve25519/curve25519.h"
+#include "envelope/envelope.h"
+#include "envelope/fields.h"
+
+/* Describes the public key in the spare memory, while that is SPARE_PUBLIC_KEY. */
+static struct {
+    uint8_t fingerprint[RB_HASH_SIZE];
+    uint8_t ed25519[RB_CURVE_KEY_SIZE];
+    size_t ed25519_size;
+    rb_bytes key;
+} derived;
+
+void keys_list(rb_key_list *list, size_t first) {
+    list->total = vault_root() ? vault_root()->key_count : 0;
+    for (size_t index = first; index < list->total && list->count < RB_KEYS_PER_REPLY; index++) {
+        rb_key_info *info = &list->keys[list->count++];
+        key_record key;
+        vault_read(&key, index);
+        memcpy(info->fingerprint, key.fingerprint, sizeof info->fingerprint);
+        if (key_scheme(&key)) memcpy(info->scheme, key.scheme, key_scheme_name(&key).size);
+        info->hybrid = key.flags & KEY_HYBRID;
+        info->touch = key.flags & KEY_TOUCH;
+        info->made_on_token = key.flags & KEY_MADE_ON_TOKEN;
+        info->damaged = !record_is_sound(&key, sizeof key);
+    }
+}
+
+static rb_token_status start_record(key_record *key, const rb_key_info *rules) {
+    *key =
+        (key_record){.flags = (uint8_t)((rules->hybrid ? KEY_HYBRID : 0) | (rules->touch ? KEY_TOUCH : 0))};
+    memcpy(key->fingerprint, rules->fingerprint, sizeof key->fingerprint);
+    memcpy(key->scheme, rules->scheme, sizeof key->scheme);
+    if (pin_access() != RB_TOKEN_OK) return pin_access();
+    return key_scheme(key) && rb_seeds_size(key_scheme(key)) > 0 ? RB_TOKEN_OK : RB_TOKEN_UNKNOWN_SCHEME;
+}
+
+/* Twice, since signing under a wrong public key would be a lasting fault. */
+static rb_token_status derive_ed25519(key_record *key) {
+    uint8_t again[RB_CURVE_KEY_SIZE];
+    if (!(key->flags & KEY_HYBRID)) return RB_TOKEN_OK;
+    rb_ed25519_public_key(key->ed25519, work_symmetric(), key->secrets.ed25519_seed);
+    rb_ed25519_public_key(again, work_symmetric(), key->secrets.ed25519_seed);
+    return memcmp(again, key->ed25519, sizeof again) == 0 ? RB_TOKEN_OK : RB_TOKEN_FAULT;
+}
+
+rb_token_status keys_import(const rb_import_key *import) {
+    key_record key;
+    rb_token_status status = start_record(&key, &import->key);
+    if (status != RB_TOKEN_OK) return status;
+    if (import->seeds.size != rb_seeds_size(key_scheme(&key))) return RB_TOKEN_BAD_REQUEST;
+    memcpy(key.secrets.seeds, import->seeds.data, import->seeds.size);
+    if (import->key.hybrid) memcpy(key.secrets.ed25519_seed, import->ed25519_seed.data, RB_CURVE_KEY_SIZE);
+    status = derive_ed25519(&key);
+    if (status == RB_TOKEN_OK) status = pin_store_key(&key);
+    rb_wipe(&key, sizeof key);
+    return status;
+}
+
+/* Puts the key at the far end of the spare memory, so that all the rest is one piece of working memory. */
+static rb_token_status derive_public(const key_record *key) {
+    const rb_scheme *scheme = key_scheme(key);
+    const size_t size = rb_public_key_size(scheme);
+    if (!rb_token_can_derive(rb_scheme_name(scheme)) || size > SPARE_SIZE) return RB_TOKEN_CANNOT_DERIVE;
+    const rb_buffer out = {work_claim_spare(SPARE_FREE) + SPARE_SIZE - size, size};
+    rb_context context = work_context(NULL, NULL);
+    context.work.size += SPARE_SIZE - size;
+
+    link_announce(RB_ACTIVITY_DERIVING);
+    const rb_status status = rb_public_from_seeds(&context, scheme, out, key_seeds(key));
+    if (status != RB_OK) return work_failure(status);
+
+    derived.key = (rb_bytes){out.data, size};
+    derived.ed25519_size = key->flags & KEY_HYBRID ? sizeof derived.ed25519 : 0;
+    memcpy(derived.ed25519, key->ed25519, sizeof derived.ed25519);
+    rb_sha2 hash;
+    rb_fingerprint_start(&hash, work_symmetric(), key_scheme_name(key), size);
+    rb_sha2_add(&hash, out.data, size);
+    rb_fingerprint_finish(derived.fingerprint, &hash, (rb_bytes){derived.ed25519, derived.ed25519_size});
+    return RB_TOKEN_OK;
+}
+
+/* A key made here has no backup to check it against, so it must verify a signature before it is kept. */
+static rb_token_status check_pair(const key_record *key) {
+    const rb_scheme *scheme = key_scheme(key);
+    const rb_bytes message = rb_text("rainbow-token-pair-check-v1");
+    uint8_t seed[WORK_SEED_SIZE], signature[RB_MAX_SIGNATURE_SIZE];
+    const size_t size = rb_signature_size(scheme);
+    if (!random_fill(seed, sizeof seed)) return RB_TOKEN_NO_RANDOM;
+    rb_keystream stream;
+    const rb_context context = work_context(&stream, seed);
+    rb_status status =
+        rb_sign_from_seeds(&context, scheme, (rb_buffer){signature, size}, key_seeds(key), message);
+    if (status == RB_OK)
+        status = rb_verify(&context, scheme, derived.key, (rb_bytes){signature, size}, message);
+    rb_wipe(&stream, sizeof stream);
+    rb_wipe(seed, sizeof seed);
+    return status == RB_OK ? RB_TOKEN_OK : work_failure(status);
+}
+
+static rb_token_status generate(key_record *key) {
+    if (vault_root()->key_count == VAULT_CAPACITY) return RB_TOKEN_FULL;
+    key->flags |= KEY_MADE_ON_TOKEN;
+    if (!random_fill(key->secrets.seeds, key_seeds(key).size)) return RB_TOKEN_NO_RANDOM;
+    if ((key->flags & KEY_HYBRID) && !random_fill(key->secrets.ed25519_seed, RB_CURVE_KEY_SIZE))
+        return RB_TOKEN_NO_RANDOM;
+    rb_token_status status = derive_ed25519(key);
+    if (status == RB_TOKEN_OK) status = derive_public(key);
+    if (status == RB_TOKEN_OK) status = check_pair(key);
+    if (status != RB_TOKEN_OK) return status;
+    memcpy(key->fingerprint, derived.fingerprint, sizeof key->fingerprint);
+    return pin_store_key(key);
+}
+
+rb_token_status keys_generate(uint8_t fingerprint[RB_HASH_SIZE], const rb_key_info *rules) {
+    key_record key;
+    rb_token_status status = start_record(&key, rules);
+    if (status == RB_TOKEN_OK) status = generate(&key);
+    if (status == RB_TOKEN_OK) {
+        work_claim_spare(SPARE_PUBLIC_KEY);
+        memcpy(fingerprint, key.fingerprint, RB_HASH_SIZE);
+    }
+    rb_wipe(&key, sizeof key);
+    return status;
+}
+
+rb_token_status keys_delete(const uint8_t fingerprint[RB_HASH_SIZE]) {
+    if (pin_access() != RB_TOKEN_OK) return pin_access();
+    const size_t index = vault_find(fingerprint);
+    if (index == VAULT_NO_KEY) return RB_TOKEN_NO_SUCH_KEY;
+    work_claim_spare(SPARE_FREE);
+    return vault_remove(index);
+}
+
+/* A faulty public key can give away the secret one, so only a key with the stored fingerprint is released. */
+static rb_token_status hold_public_key(const uint8_t fingerprint[RB_HASH_SIZE]) {
+    if (work_spare(SPARE_PUBLIC_KEY) && memcmp(derived.fingerprint, fingerprint, RB_HASH_SIZE) == 0)
+        return pin_access();
+    key_record key;
+    rb_token_status status = pin_open_key(&key, fingerprint);
+    if (status == RB_TOKEN_OK) status = derive_public(&key);
+    rb_wipe(&key, sizeof key);
+    if (status != RB_TOKEN_OK) return status;
+    if (memcmp(derived.fingerprint, fingerprint, RB_HASH_SIZE) != 0) return RB_TOKEN_FAULT;
+    work_claim_spare(SPARE_PUBLIC_KEY);
+    return RB_TOKEN_OK;
+}
+
+rb_token_status keys_read_public(rb_public_key_piece *out, const rb_read_public_key *request) {
+    const rb_token_status status = hold_public_key(request->fingerprint);
+    if (status != RB_TOKEN_OK) return status;
+    if (request->offset > derived.key.size) return RB_TOKEN_BAD_REQUEST;
+    out->total_size = (uint32_t)derived.key.size;
+    out->piece.data = derived.key.data + request->offset;
+    out->piece.size = rb_min(derived.key.size - request->offset, RB_PUBLIC_KEY_PIECE);
+    out->ed25519 = (rb_bytes){derived.ed25519, derived.ed25519_size};
+    return RB_TOKEN_OK;
+}

@@ -1,0 +1,72 @@
+#include "app/link.h"
+
+#include <string.h>
+
+static struct {
+    rb_frame_reader reader;
+    uint8_t wire[RB_FRAME_MAX_WIRE];
+} ports[BOARD_PORTS];
+
+static struct {
+    bool exists;
+    board_port port;
+    uint32_t sequence, disconnections, reported_at;
+    uint8_t activity;
+} caller;
+
+void link_start(void) {
+    memset(ports, 0, sizeof ports);
+    memset(&caller, 0, sizeof caller);
+}
+
+rb_frame_event link_receive(rb_frame *frame, board_port port) {
+    rb_bytes input;
+    const size_t arrived = input.size = board_peek(port, &input.data);
+    if (arrived == 0) return RB_FRAME_INCOMPLETE;
+    const rb_frame_event event = rb_frame_read(frame, &ports[port].reader, &input);
+    board_consume(port, arrived - input.size);
+    if (event == RB_FRAME_INCOMPLETE) return event;
+
+    caller.exists = true;
+    caller.port = port;
+    caller.sequence = event == RB_FRAME_BAD ? 0 : frame->sequence;
+    caller.disconnections = board_disconnections(port);
+    caller.reported_at = board_milliseconds();
+    caller.activity = RB_ACTIVITY_WORKING;
+    return event;
+}
+
+bool link_has_input(board_port port) {
+    const uint8_t *data;
+    return board_peek(port, &data) > 0;
+}
+
+void link_answer(rb_frame_type type, rb_bytes payload) {
+    const rb_frame frame = {.type = (uint8_t)type, .sequence = caller.sequence, .payload = payload};
+    uint8_t *wire = ports[caller.port].wire;
+    board_send(caller.port, wire, rb_frame_encode(wire, &frame));
+}
+
+void link_announce(rb_activity activity) {
+    caller.activity = (uint8_t)activity;
+    caller.reported_at = board_milliseconds();
+    link_answer(RB_FRAME_PROGRESS, (rb_bytes){&caller.activity, 1});
+}
+
+/* Zeros between frames mean nothing. Anything else stays, to be read once the request has ended. */
+static bool interrupted(void) {
+    const uint8_t *data;
+    while (board_peek(caller.port, &data) > 0) {
+        if (*data != 0) return true;
+        board_consume(caller.port, 1);
+    }
+    return board_disconnections(caller.port) != caller.disconnections;
+}
+
+bool link_keep_working(void) {
+    board_poll();
+    if (!caller.exists) return true;
+    if (interrupted()) return false;
+    if (board_milliseconds() - caller.reported_at >= RB_PROGRESS_MS) link_announce(caller.activity);
+    return true;
+}

@@ -1,0 +1,163 @@
+/* One faulty signature can give away a Rainbow, UOV or Ed25519 key. So everything is done twice, from the
+ * sealed record in flash to the last byte, and the two runs share only the request, the random draws and a
+ * cached key that has its own check. */
+#include "app/sign.h"
+
+#include "app/audit_log.h"
+#include "app/identity.h"
+#include "app/key_cache.h"
+#include "app/pin.h"
+#include "app/random.h"
+#include "app/touch.h"
+#include "app/work.h"
+#include "base/ct.h"
+#include "board/board.h"
+#include "curve25519/curve25519.h"
+#include "envelope/envelope.h"
+#include "envelope/fields.h"
+
+/* Keeps the compiler from merging the two runs, or from reusing a value that it worked out before a fault. */
+#if __has_attribute(noipa)
+#define SEPARATE __attribute__((noipa))
+#else
+#define SEPARATE __attribute__((noinline))
+#endif
+
+typedef struct draws {
+    uint8_t nonce[RB_NONCE_SIZE];
+    uint8_t salt_seed[WORK_SEED_SIZE];
+} draws;
+
+typedef struct run {
+    uint8_t statement[RB_MAX_STATEMENT_SIZE];
+    uint8_t signature[RB_MAX_SIGNATURE_SIZE];
+    uint8_t ed25519[RB_CURVE_SIGNATURE_SIZE];
+    size_t statement_size, signature_size, ed25519_size;
+    rb_log_entry entry;
+} run;
+
+static run runs[2];
+
+static rb_token_status write_statement(run *out, const key_record *key, const rb_sign_request *request,
+                                       const draws *drawn) {
+    uint8_t signer[RB_SIGNER_SIZE];
+    work_sha256(signer, identity_key(), RB_CURVE_KEY_SIZE);
+    const bool is_file = rb_bytes_same(request->kind, rb_text(rb_kind_name(RB_KIND_FILE)));
+    const bool is_sha256 = rb_bytes_same(request->hash_name, rb_text(rb_hash_name(RB_SHA256)));
+    const rb_statement statement = {.scheme = key_scheme_name(key),
+                                    .fingerprint = {key->fingerprint, sizeof key->fingerprint},
+                                    .nonce = {drawn->nonce, sizeof drawn->nonce},
+                                    .signer = {signer, sizeof signer},
+                                    .counter = log_head().counter + 1,
+                                    .kind = is_file ? RB_KIND_FILE : RB_KIND_MANIFEST,
+                                    .hash = is_sha256 ? RB_SHA256 : RB_SHA512,
+                                    .digest = request->digest,
+                                    .size = request->size,
+                                    .claims = request->claims};
+    if (!rb_bytes_same(request->kind, rb_text(rb_kind_name(statement.kind))) ||
+        !rb_bytes_same(request->hash_name, rb_text(rb_hash_name(statement.hash))) ||
+        rb_statement_write((rb_buffer){out->statement, sizeof out->statement}, &statement) != RB_FLAW_NONE)
+        return RB_TOKEN_BAD_REQUEST;
+
+    out->statement_size = rb_statement_encoded_size(&statement);
+    out->entry.counter = statement.counter;
+    memcpy(out->entry.fingerprint, key->fingerprint, sizeof key->fingerprint);
+    work_sha256(out->entry.statement_hash, out->statement, out->statement_size);
+    return RB_TOKEN_OK;
+}
+
+static rb_token_status sign_statement(run *out, const key_record *key, const draws *drawn) {
+    const rb_scheme *scheme = key_scheme(key);
+    const rb_bytes message = {out->statement, out->statement_size}, prepared = cache_find(key);
+    const rb_buffer signature = {out->signature, rb_signature_size(scheme)};
+    rb_keystream salts;
+    const rb_context context = work_context(&salts, drawn->salt_seed);
+    const rb_status status = prepared.size > 0
+                                 ? rb_sign_prepared(&context, scheme, signature, prepared, message)
+                                 : rb_sign_from_seeds(&context, scheme, signature, key_seeds(key), message);
+    rb_wipe(&salts, sizeof salts);
+    if (status != RB_OK) return work_failure(status);
+    out->signature_size = signature.size;
+
+    if (key->flags & KEY_HYBRID) {
+        rb_ed25519_sign(out->ed25519, work_symmetric(), key->secrets.ed25519_seed, key->ed25519, message);
+        out->ed25519_size = sizeof out->ed25519;
+    }
+    return pin_key_is_authentic(key) ? RB_TOKEN_OK : RB_TOKEN_FAULT;
+}
+
+SEPARATE static rb_token_status sign_once(run *out, const rb_sign_request *request, const draws *drawn) {
+    key_record key;
+    memset(out, 0, sizeof *out);
+    rb_token_status status = pin_open_key(&key, request->fingerprint);
+    /* Asked again here, so that one skipped branch cannot stand in for a finger. */
+    if (status == RB_TOKEN_OK && (key.flags & KEY_TOUCH) && !touch_was_given()) status = RB_TOKEN_FAULT;
+    if (status == RB_TOKEN_OK) status = write_statement(out, &key, request, drawn);
+    if (status == RB_TOKEN_OK) status = sign_statement(out, &key, drawn);
+    rb_wipe(&key, sizeof key);
+    return status;
+}
+
+static bool same_bytes(rb_bytes a, const uint8_t *b, size_t b_size) {
+    return a.size == b_size && rb_equal(a.data, b, b_size);
+}
+
+/* Reads through the reply's own pointers, so it checks what will really be sent. The fault campaign disables
+ * this function by name, to show that it would notice. */
+SEPARATE static bool signatures_agree(const rb_sign_reply *reply) {
+    const run *second = &runs[1];
+    return second->signature_size > 0 && reply->statement.data != second->statement &&
+           same_bytes(reply->statement, second->statement, second->statement_size) &&
+           same_bytes(reply->signature, second->signature, second->signature_size) &&
+           same_bytes(reply->ed25519, second->ed25519, second->ed25519_size) &&
+           memcmp(&runs[0].entry, &second->entry, sizeof second->entry) == 0;
+}
+
+/* Refuses a bad request before it asks anyone for a touch. */
+static rb_token_status get_ready(const key_record *key, const rb_sign_request *request, draws *drawn,
+                                 uint64_t *cycles_waited) {
+    if (!random_fill((uint8_t *)drawn, sizeof *drawn)) return RB_TOKEN_NO_RANDOM;
+    if (key->flags & KEY_TOUCH) {
+        rb_token_status status = write_statement(&runs[0], key, request, drawn);
+        const uint64_t asked_at = board_cycles();
+        if (status == RB_TOKEN_OK) status = touch_await();
+        if (status != RB_TOKEN_OK) return status;
+        *cycles_waited = board_cycles() - asked_at;
+    }
+    const rb_token_status status = cache_consider(key);
+    return status == RB_TOKEN_OK && !pin_key_is_authentic(key) ? RB_TOKEN_FAULT : status;
+}
+
+static rb_token_status release(rb_sign_reply *reply, const key_record *key) {
+    const run *first = &runs[0];
+    reply->statement = (rb_bytes){first->statement, first->statement_size};
+    reply->signature = (rb_bytes){first->signature, first->signature_size};
+    reply->ed25519 = (rb_bytes){first->ed25519, first->ed25519_size};
+    if (!cache_is_intact(key) || !signatures_agree(reply)) return RB_TOKEN_FAULT;
+    const rb_token_status status = log_append(&first->entry);
+    if (status != RB_TOKEN_OK) return status;
+    return log_head().counter == runs[1].entry.counter && signatures_agree(reply) ? RB_TOKEN_OK
+                                                                                  : RB_TOKEN_FAULT;
+}
+
+SEPARATE rb_token_status command_sign(rb_sign_reply *reply, const rb_sign_request *request, uint64_t began) {
+    key_record key;
+    draws drawn;
+    uint64_t cycles_waited = 0;
+    memset(runs, 0, sizeof runs);
+    rb_token_status status = pin_open_key(&key, request->fingerprint);
+    if (status == RB_TOKEN_OK) status = get_ready(&key, request, &drawn, &cycles_waited);
+    rb_wipe(&key.secrets, sizeof key.secrets);
+    if (status == RB_TOKEN_OK) status = sign_once(&runs[0], request, &drawn);
+    if (status == RB_TOKEN_OK) status = sign_once(&runs[1], request, &drawn);
+    rb_wipe(&drawn, sizeof drawn);
+    touch_forget();
+    if (status == RB_TOKEN_OK) status = release(reply, &key);
+    if (status != RB_TOKEN_OK) {
+        rb_wipe(runs, sizeof runs);
+        rb_wipe(reply, sizeof *reply);
+        return status;
+    }
+    reply->cycles = board_cycles() - began - cycles_waited;
+    return RB_TOKEN_OK;
+}
