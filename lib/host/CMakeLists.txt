@@ -1,0 +1,51 @@
+find_package(nlohmann_json 3 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(rainbow_host STATIC
+    base/bytes.cpp
+    base/error.cpp
+    base/log.cpp
+    base/text.cpp
+    base/wire.cpp
+    crypto/core_call.cpp
+    crypto/digest.cpp
+    crypto/ed25519_verify.cpp
+    crypto/hasher.cpp
+    crypto/primitives.cpp
+    crypto/random.cpp
+    io/input.cpp
+    io/json.cpp
+    io/output.cpp
+    io/pem.cpp
+    io/recognise.cpp
+    keys/key_file.cpp
+    keys/public_key.cpp
+    keys/scheme.cpp
+    keys/secret_key.cpp
+    release/folder.cpp
+    release/manifest.cpp
+    release/mismatch.cpp
+    release/trust.cpp
+    release/verify.cpp
+    signing/claims.cpp
+    signing/known_answers.cpp
+    signing/signature.cpp
+    signing/signer.cpp)
+# Decoding the public key is a good part of a short verification.
+set_source_files_properties(io/pem.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<BOOL:${RAINBOW_SANITIZE}>>:-O2>)
+# This library parses what attackers write.
+target_compile_options(rainbow_host PRIVATE -fstack-protector-strong -D_GLIBCXX_ASSERTIONS)
+add_library(rainbow::host ALIAS rainbow_host)
+# Only include/ is installed. The other headers are for this project's own parts.
+target_include_directories(rainbow_host PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                               $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_compile_features(rainbow_host PUBLIC cxx_std_20)
+# By name and not by path, so that a static program gets OpenSSL's archive.
+pkg_check_modules(libcrypto REQUIRED libcrypto>=3)
+target_include_directories(rainbow_host SYSTEM PRIVATE ${libcrypto_INCLUDE_DIRS})
+target_link_libraries(rainbow_host PUBLIC rainbow_core
+    PRIVATE ${libcrypto_LDFLAGS} Threads::Threads $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+# A library of its own, so that verifying needs no libusb.
+add_subdirectory(token)
+add_subdirectory(service)

@@ -1,0 +1,19 @@
+// The core's verifier, and not OpenSSL's: a host and a device then judge every signature with the same code,
+// and starting OpenSSL's providers would take longer than all the rest of verifying a small image.
+#include "crypto/core_call.hpp"
+#include "crypto/primitives.hpp"
+#include "curve25519/curve25519.h"
+#include "kernels/backend.h"
+
+namespace rainbow {
+
+bool ed25519_key_acceptable(ByteView public_key) {
+    return public_key.size() == ed25519_key_size && rb_ed25519_key_valid(public_key.data());
+}
+
+bool ed25519_verify(ByteView public_key, ByteView signature, ByteView message) {
+    return public_key.size() == ed25519_key_size && signature.size() == ed25519_signature_size &&
+           rb_ed25519_verify(backend()->symmetric, public_key.data(), signature.data(), in(message));
+}
+
+} // namespace rainbow

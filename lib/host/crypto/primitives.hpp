@@ -1,0 +1,57 @@
+// The host's classical cryptography, most of it OpenSSL's. Failures throw Origin::host.
+#pragma once
+
+#include "rainbow/digest.hpp"
+
+#include <memory>
+
+namespace rainbow {
+
+void random_bytes(std::span<uint8_t> out);
+Secret random_secret(size_t size);
+
+std::array<uint8_t, 32> sha256(ByteView bytes);
+
+class Hasher {
+public:
+    explicit Hasher(Hash hash);
+    Hasher(Hasher &&) noexcept;
+    ~Hasher();
+    void add(ByteView bytes);
+    Digest finish();
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+struct ScryptCost {
+    uint64_t log2_n, r, p;
+};
+// Throws Origin::input for a cost beyond 256 MiB or a few seconds.
+void check_scrypt_cost(ScryptCost cost);
+Secret scrypt(ByteView passphrase, ByteView salt, ScryptCost cost, size_t size);
+
+// AES-256-GCM, with a 12-byte nonce and the 16-byte tag after the ciphertext.
+Bytes gcm_seal(ByteView key, ByteView nonce, ByteView associated, ByteView plaintext);
+std::optional<Secret> gcm_open(ByteView key, ByteView nonce, ByteView associated, ByteView sealed);
+
+inline constexpr size_t ed25519_key_size = 32, ed25519_signature_size = 64;
+
+class Ed25519Key {
+public:
+    explicit Ed25519Key(ByteView seed);
+    Bytes public_key() const;
+    // May be called from several threads.
+    Bytes sign(ByteView message) const;
+
+private:
+    std::shared_ptr<void> key_;
+};
+
+// False for a key that is not canonical, not on the curve, or of small order.
+bool ed25519_key_acceptable(ByteView public_key);
+// Refuses such keys too, and S >= L. Uses the cofactorless equation.
+bool ed25519_verify(ByteView public_key, ByteView signature, ByteView message);
+
+} // namespace rainbow

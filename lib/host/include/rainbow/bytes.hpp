@@ -1,0 +1,52 @@
+// Byte strings, secret and not.
+#pragma once
+
+#include "rainbow/core.h"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rainbow {
+
+using Bytes = std::vector<uint8_t>;
+using ByteView = std::span<const uint8_t>;
+
+template <class T>
+struct WipingAllocator {
+    using value_type = T;
+    WipingAllocator() = default;
+    template <class U>
+    WipingAllocator(const WipingAllocator<U> &) {}
+    T *allocate(size_t count) { return std::allocator<T>().allocate(count); }
+    void deallocate(T *data, size_t count) {
+        rb_wipe(data, count * sizeof(T));
+        std::allocator<T>().deallocate(data, count);
+    }
+    bool operator==(const WipingAllocator &) const = default;
+};
+
+// Bytes that are wiped when they are freed or moved to a larger buffer.
+using Secret = std::vector<uint8_t, WipingAllocator<uint8_t>>;
+
+// The SHA-256 of an encoded public key.
+using Fingerprint = std::array<uint8_t, 32>;
+
+inline ByteView as_bytes(std::string_view text) {
+    return {reinterpret_cast<const uint8_t *>(text.data()), text.size()};
+}
+inline std::string_view as_text(ByteView bytes) {
+    return {reinterpret_cast<const char *>(bytes.data()), bytes.size()};
+}
+
+std::string to_hex(ByteView bytes);
+// Takes either case. Not for secrets.
+std::optional<Bytes> from_hex(std::string_view text);
+// All 64 digits, in either case; throws on anything else.
+Fingerprint parse_fingerprint(std::string_view text);
+
+} // namespace rainbow

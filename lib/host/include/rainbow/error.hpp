@@ -1,0 +1,35 @@
+// The one exception that the host library throws, std::bad_alloc aside.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace rainbow {
+
+// Where a failure came from. The command line turns this into its exit code.
+enum class Origin {
+    rejected,  // checked, and found wanting
+    input,     // usage, a missing or malformed file, a wrong passphrase
+    host,      // this machine: a failed write, no randomness
+    transport, // the token could not be reached
+    token,     // the token refused or failed
+};
+
+// The message names the file and the cause, in lower case with no full stop. The hint says what to try.
+class Error : public std::runtime_error {
+public:
+    Error(Origin origin, const std::string &message, std::string hint = {}, std::string code = {});
+
+    Origin origin() const { return origin_; }
+    const std::string &hint() const { return hint_; }
+    // A stable word for programs, such as "busy", where the origin says too little. Often empty.
+    const std::string &code() const { return code_; }
+    // The same error, as "subject: message".
+    Error about(const std::string &subject) const;
+
+private:
+    Origin origin_;
+    std::string hint_, code_;
+};
+
+} // namespace rainbow

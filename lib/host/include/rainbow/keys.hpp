@@ -1,0 +1,88 @@
+// Public keys, secret keys and their files. All const methods may be called from several threads.
+#pragma once
+
+#include "rainbow/bytes.hpp"
+#include "rainbow/scheme.hpp"
+
+#include <memory>
+
+namespace rainbow {
+
+class PreparedKey;
+class Signature;
+
+// Cheap to copy: copies share the key's bytes.
+class PublicKey {
+public:
+    // `ed25519` is empty for a key that is not hybrid.
+    PublicKey(Scheme scheme, ByteView multivariate, ByteView ed25519);
+    static PublicKey decode(Bytes encoded);
+    static PublicKey from_pem(ByteView text);
+    static PublicKey load(const std::string &path);
+
+    Scheme scheme() const;
+    const Fingerprint &fingerprint() const;
+    bool hybrid() const { return !ed25519().empty(); }
+    ByteView multivariate() const;
+    ByteView ed25519() const;
+    ByteView encoded() const;
+    std::string to_pem() const;
+
+    // The same key, laid out to verify faster. Worth it from a few signatures on.
+    PublicKey prepared() const;
+    // Throws Origin::rejected unless this key made every half that it has. Looks at no file and no claim.
+    void check(const Signature &signature) const;
+
+private:
+    struct Data;
+    explicit PublicKey(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+
+    std::shared_ptr<const Data> data_;
+    std::shared_ptr<const PreparedKey> prepared_;
+};
+
+struct SecretKey {
+    Scheme scheme;
+    Fingerprint fingerprint;
+    Secret seeds;
+    Secret ed25519_seed; // empty for a key that is not hybrid
+
+    bool hybrid() const { return !ed25519_seed.empty(); }
+    // Rebuilds the public key from the seeds, and throws unless it has the fingerprint.
+    PublicKey derive_public() const;
+};
+
+struct KeyPair {
+    SecretKey secret_key;
+    PublicKey public_key;
+
+    static KeyPair generate(Scheme scheme, bool hybrid = true);
+};
+
+// A secret key as it is stored. The scheme and the fingerprint can be read without the passphrase.
+class KeyFile {
+public:
+    // An empty passphrase stores the seeds in the clear.
+    static KeyFile seal(const SecretKey &key, ByteView passphrase);
+    static KeyFile decode(ByteView encoded);
+    static KeyFile from_pem(ByteView text);
+    static KeyFile load(const std::string &path);
+
+    Scheme scheme() const { return scheme_; }
+    const Fingerprint &fingerprint() const { return fingerprint_; }
+    bool hybrid() const { return hybrid_; }
+    bool encrypted() const { return encrypted_; }
+    Secret to_pem() const;
+    SecretKey open(ByteView passphrase) const;
+
+private:
+    explicit KeyFile(Scheme scheme) : scheme_(scheme) {}
+
+    Scheme scheme_;
+    Fingerprint fingerprint_{};
+    bool hybrid_ = false;
+    bool encrypted_ = false;
+    Secret encoded_;
+};
+
+} // namespace rainbow

@@ -1,0 +1,34 @@
+// The trust file: which keys may sign what, which are revoked, and how many must agree.
+#pragma once
+
+#include "rainbow/verify.hpp"
+
+namespace rainbow {
+
+struct TrustEntry {
+    std::string name;
+    Fingerprint fingerprint{};
+    std::string file; // the public key, relative to the trust file
+    RequiredClaims required;
+
+    bool operator==(const TrustEntry &) const = default;
+};
+
+struct Trust {
+    size_t threshold = 1;
+    std::vector<TrustEntry> keys;
+    std::vector<Revocation> revoked;
+
+    static Trust parse(ByteView contents);
+    static Trust load(const std::string &path);
+    // Throws if the result could not be read back.
+    std::string to_json() const;
+
+    // Reads every trusted key, and throws unless each has its fingerprint. `path` is the trust file's.
+    Policy policy(const std::string &path) const;
+};
+
+// Reads one entry's key, and throws unless it has its fingerprint.
+PublicKey load_trusted_key(const TrustEntry &entry, const std::string &trust_path);
+
+} // namespace rainbow

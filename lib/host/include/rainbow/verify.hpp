@@ -1,0 +1,109 @@
+// Deciding whether signatures vouch for a file. Needs no clock, network, token or home directory.
+#pragma once
+
+#include "rainbow/error.hpp"
+#include "rainbow/keys.hpp"
+#include "rainbow/signature.hpp"
+
+namespace rainbow {
+
+// Claims that must be present, each with its allowed values.
+using RequiredClaims = std::map<std::string, std::vector<std::string>>;
+
+struct TrustedKey {
+    PublicKey key;
+    std::string name = {};
+    RequiredClaims required = {};
+};
+
+struct Revocation {
+    Fingerprint fingerprint{};
+    std::string name, reason;
+    // As key_halves gives them: a key that shares one is revoked too.
+    std::vector<Fingerprint> halves;
+};
+
+// The SHA-256 of each half of a key.
+std::vector<Fingerprint> key_halves(const PublicKey &key);
+
+struct Policy {
+    std::vector<TrustedKey> keys;
+    std::vector<Revocation> revoked = {};
+    size_t threshold = 1;
+    // If there are any, only keys with these fingerprints count.
+    std::vector<Fingerprint> pinned = {};
+    Claims expected = {};
+    std::optional<std::string> min_version = {};
+    bool allow_weak = false; // a weak set with no Ed25519 half
+    bool check_name = false;
+
+    // Null unless this key, or one with a half of it, is revoked.
+    const Revocation *revocation_of(const PublicKey &key) const;
+    // A number for each of `keys`. Keys that share a half, directly or through others, have the same.
+    std::vector<size_t> owners() const;
+};
+
+// What the caller has in hand.
+struct Target {
+    Kind kind = Kind::file;
+    std::vector<Digest> digests; // one for each of hashes_used
+    std::string name = {};       // empty if it has none
+};
+
+std::vector<Hash> hashes_used(std::span<const Signature> signatures);
+
+// In the order in which a block is checked.
+enum class Rule {
+    key,
+    revoked,
+    fingerprint,
+    weak,
+    signature,
+    kind,
+    size,
+    digest,
+    require,
+    expect,
+    min_version,
+    name,
+    threshold,
+};
+std::string rule_name(Rule rule);
+
+struct Refusal {
+    Rule rule;
+    std::string message;
+    std::string expected = {}, found = {};
+    // Origin::input if the block is malformed for its key.
+    Origin origin = Origin::rejected;
+};
+
+struct BlockVerdict {
+    std::string key_name;
+    // Empty if this block alone passes everything.
+    std::optional<Refusal> refusal;
+};
+
+struct Verdict {
+    // Empty if the target is accepted. Otherwise from the block that came closest, or Rule::threshold.
+    std::optional<Refusal> refusal;
+    std::vector<BlockVerdict> blocks;
+    size_t distinct_keys = 0;
+    // The claims on which all the passing blocks agree. Empty unless accepted.
+    Claims claims;
+    std::vector<std::string> warnings;
+
+    bool accepted() const { return !refusal; }
+};
+
+// May be called from several threads with one policy. Throws only if the policy itself makes no sense.
+[[nodiscard]] Verdict verify(const Policy &policy, std::span<const Signature> signatures,
+                             const Target &target);
+// Hashes the file as the signatures require, and explains a mismatch that only line endings cause.
+[[nodiscard]] Verdict verify_file(const Policy &policy, std::span<const Signature> signatures,
+                                  const std::string &path, const Progress &progress = {});
+// The same for bytes in memory, such as a manifest that is about to be parsed.
+[[nodiscard]] Verdict verify_bytes(const Policy &policy, std::span<const Signature> signatures, Kind kind,
+                                   ByteView bytes, const std::string &name = {});
+
+} // namespace rainbow

@@ -1,0 +1,140 @@
+#include "io/input.hpp"
+
+#include "base/text.hpp"
+
+#include <fcntl.h>
+#include <filesystem>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <system_error>
+#include <unistd.h>
+
+namespace rainbow {
+namespace {
+
+namespace fs = std::filesystem;
+
+Descriptor open_input(const std::string &path) {
+    if (path.empty()) throw Error(Origin::input, "a file's name is empty");
+    Descriptor descriptor(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+                                      : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+    if (!descriptor) throw errno_error(Origin::input, input_name(path), "open");
+    return descriptor;
+}
+
+// Asks for all the pages at once, which takes half as long as a fault for each. An old kernel declines.
+template <class Buffer>
+void grow(Buffer &buffer, size_t size) {
+    buffer.reserve(size);
+    const size_t before = reinterpret_cast<uintptr_t>(buffer.data()) % static_cast<size_t>(getpagesize());
+    if (size > 64 << 10) madvise(buffer.data() - before, before + size, MADV_POPULATE_WRITE);
+    buffer.resize(size);
+}
+
+template <class Buffer>
+Buffer read_whole(const std::string &path, Limit limit) {
+    const auto too_large = [&] {
+        return Error(Origin::input, input_name(path) + ": is larger than the limit of " +
+                                        size_text(limit.size) + " for " + limit.what);
+    };
+    InputFile file(path);
+    if (file.regular_size().value_or(0) > limit.size) throw too_large();
+    // The spare byte shows the end of the file without growing the buffer.
+    Buffer contents;
+    grow(contents, std::min<size_t>(file.regular_size().value_or(4095), limit.size) + 1);
+    size_t size = 0;
+    while ((size += file.read(std::span(contents).subspan(size))) == contents.size()) {
+        if (size > limit.size) throw too_large();
+        grow(contents, 2 * size < limit.size ? 2 * size : limit.size + 1);
+    }
+    contents.resize(size);
+    return contents;
+}
+
+} // namespace
+
+Descriptor::~Descriptor() {
+    if (number_ >= 0) close(number_);
+}
+
+InputFile::InputFile(const std::string &path) : InputFile(open_input(path), input_name(path)) {}
+
+InputFile::InputFile(Descriptor descriptor, std::string name)
+    : descriptor_(std::move(descriptor)), name_(std::move(name)) {
+    struct stat status {};
+    if (fstat(descriptor_.get(), &status) != 0) throw errno_error(Origin::input, name_, "read");
+    if (S_ISDIR(status.st_mode)) throw Error(Origin::input, name_ + ": is a folder, not a file");
+    if (S_ISREG(status.st_mode)) size_ = static_cast<uint64_t>(status.st_size);
+}
+
+size_t InputFile::read(std::span<uint8_t> buffer) {
+    size_t filled = 0;
+    while (filled < buffer.size()) {
+        const ssize_t count = ::read(descriptor_.get(), buffer.data() + filled, buffer.size() - filled);
+        if (count == 0) break;
+        if (count < 0 && errno != EINTR) throw errno_error(Origin::input, name_, "read");
+        if (count > 0) filled += static_cast<size_t>(count);
+    }
+    return filled;
+}
+
+Bytes read_file(const std::string &path, Limit limit) {
+    return read_whole<Bytes>(path, limit);
+}
+
+Secret read_secret_file(const std::string &path, Limit limit) {
+    return read_whole<Secret>(path, limit);
+}
+
+std::string folder_of(const std::string &path) {
+    const fs::path parent = fs::path(path).parent_path();
+    return parent.empty() ? "." : parent.string();
+}
+
+std::string resolved(const std::string &path) {
+    std::error_code error;
+    const fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
+    return error ? path : real.string();
+}
+
+std::string own_name(const std::string &path) {
+    if (path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/")) return {};
+    return path_exists(path) && !is_regular_file(path) ? "" : fs::path(path).filename().string();
+}
+
+bool is_regular_file(const std::string &path) {
+    std::error_code error;
+    return path != "-" && fs::is_regular_file(path, error);
+}
+
+std::optional<uint64_t> regular_size(const std::string &path) {
+    struct stat status {};
+    if (path == "-" || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+    return static_cast<uint64_t>(status.st_size);
+}
+
+bool is_folder(const std::string &path) {
+    std::error_code error;
+    return path != "-" && fs::is_directory(path, error);
+}
+
+bool is_link(const std::string &path) {
+    std::error_code error;
+    return fs::is_symlink(path, error);
+}
+
+bool path_exists(const std::string &path) {
+    struct stat status {};
+    return lstat(path.c_str(), &status) == 0;
+}
+
+std::string input_name(const std::string &path) {
+    return path == "-" ? "standard input" : path;
+}
+
+Error errno_error(Origin origin, const std::string &name, std::string_view action) {
+    const std::string cause = to_lower(std::generic_category().message(errno));
+    return {origin, name + ": cannot " + std::string(action) + ": " + cause};
+}
+
+} // namespace rainbow

@@ -1,0 +1,77 @@
+// Reading files. "-" is standard input. Every error names the file.
+#pragma once
+
+#include "base/limits.hpp"
+#include "rainbow/bytes.hpp"
+#include "rainbow/error.hpp"
+
+#include <utility>
+
+namespace rainbow {
+
+class Descriptor {
+public:
+    explicit Descriptor(int number = -1) : number_(number) {}
+    Descriptor(Descriptor &&other) noexcept : number_(std::exchange(other.number_, -1)) {}
+    Descriptor &operator=(Descriptor &&other) noexcept {
+        std::swap(number_, other.number_);
+        return *this;
+    }
+    ~Descriptor();
+
+    int get() const { return number_; }
+    explicit operator bool() const { return number_ >= 0; }
+
+private:
+    int number_;
+};
+
+class InputFile {
+public:
+    explicit InputFile(const std::string &path);
+    // Takes over a file that is already open.
+    InputFile(Descriptor descriptor, std::string name);
+
+    // The size when it was opened; nothing for a pipe or a device.
+    std::optional<uint64_t> regular_size() const { return size_; }
+    // Fills `buffer` unless the file ends first, and returns how much it read.
+    size_t read(std::span<uint8_t> buffer);
+
+private:
+    Descriptor descriptor_;
+    std::string name_;
+    std::optional<uint64_t> size_;
+};
+
+Bytes read_file(const std::string &path, Limit limit);
+Secret read_secret_file(const std::string &path, Limit limit);
+
+// The folder that holds `path`; "." if it names none.
+std::string folder_of(const std::string &path);
+// The last part of the path; empty for standard input, a pipe or a device, which have no name of their own.
+std::string own_name(const std::string &path);
+// Absolute, and with the links resolved as far as it exists.
+std::string resolved(const std::string &path);
+bool is_regular_file(const std::string &path);
+// Nothing for anything but a regular file.
+std::optional<uint64_t> regular_size(const std::string &path);
+bool is_folder(const std::string &path);
+bool is_link(const std::string &path);
+// True for a broken link too.
+bool path_exists(const std::string &path);
+// The path, or "standard input".
+std::string input_name(const std::string &path);
+// "NAME: cannot ACTION: " and the text of errno.
+Error errno_error(Origin origin, const std::string &name, std::string_view action);
+
+// Runs `parse`, and puts the file's name before the message of any error.
+template <class Parse>
+auto naming(const std::string &path, Parse parse) {
+    try {
+        return parse();
+    } catch (const Error &error) {
+        throw error.about(input_name(path));
+    }
+}
+
+} // namespace rainbow

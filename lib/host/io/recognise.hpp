@@ -1,0 +1,33 @@
+// Telling what a file is, so that the wrong one can be called by its name.
+#pragma once
+
+#include "rainbow/bytes.hpp"
+
+namespace rainbow {
+
+enum class FileType { public_key, secret_key, token_key, signature, trust, manifest, other };
+
+enum class Nature {
+    plain,
+    key,      // holds keys, ours or another tool's, and so is never overwritten
+    stand_in, // what a failed download or checkout leaves in a file's place
+};
+
+struct Recognised {
+    FileType type;
+    std::string description; // such as "a Git LFS pointer"
+    std::string hint = {};
+    Nature nature = Nature::plain;
+};
+
+inline constexpr const char *lfs_pointer = "a Git LFS pointer";
+
+// Judges by the first lines alone: the file may still be malformed.
+Recognised recognise(ByteView contents);
+std::string describe(FileType type);
+// Throws "is a ..., not a ..." unless the contents look like the wanted type.
+void require_type(ByteView contents, FileType wanted);
+// Reads only the start of a regular file.
+Recognised recognise_file(const std::string &path);
+
+} // namespace rainbow

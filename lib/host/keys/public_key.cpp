@@ -1,0 +1,121 @@
+#include "rainbow/keys.hpp"
+
+#include "base/text.hpp"
+#include "crypto/core_call.hpp"
+#include "crypto/primitives.hpp"
+#include "io/input.hpp"
+#include "io/pem.hpp"
+#include "keys/names.hpp"
+#include "rainbow/signature.hpp"
+#include "signing/flaw.hpp"
+
+namespace rainbow {
+
+struct PublicKey::Data {
+    Bytes encoded;
+    Scheme scheme;
+    Fingerprint fingerprint;
+    ByteView multivariate, ed25519; // into `encoded`
+};
+
+namespace {
+
+Bytes encode_public_key(Scheme scheme, ByteView multivariate, ByteView ed25519) {
+    const std::string name = scheme.name();
+    const rb_public_key fields{in(as_bytes(name)), in(multivariate), in(ed25519)};
+    Bytes encoded(rb_public_key_encoded_size(&fields));
+    require_sound(rb_public_key_write(out(encoded), &fields), "a public key");
+    return encoded;
+}
+
+} // namespace
+
+PublicKey::PublicKey(Scheme scheme, ByteView multivariate, ByteView ed25519)
+    : PublicKey(decode(encode_public_key(scheme, multivariate, ed25519))) {}
+
+PublicKey PublicKey::decode(Bytes encoded) {
+    rb_public_key fields;
+    require_sound(rb_public_key_parse(&fields, in(encoded)), "a public key");
+    const Scheme scheme = stored_scheme(as_text(view(fields.scheme)));
+    if (fields.key.size != scheme.public_key_size())
+        throw Error(Origin::input, "holds a key of " + counted(fields.key.size, "byte") + ", but one of " +
+                                       scheme.name() + " has " + std::to_string(scheme.public_key_size()));
+    if (fields.ed25519.size != 0 && !ed25519_key_acceptable(view(fields.ed25519)))
+        throw Error(Origin::rejected, "its Ed25519 half is not a valid key: it is of small order, not "
+                                      "canonical or not on the curve");
+    const Fingerprint fingerprint = sha256(encoded);
+    return PublicKey(std::make_shared<const Data>(
+        Data{std::move(encoded), scheme, fingerprint, view(fields.key), view(fields.ed25519)}));
+}
+
+PublicKey PublicKey::from_pem(ByteView text) {
+    return decode(read_pem(text, FileType::public_key));
+}
+
+PublicKey PublicKey::load(const std::string &path) {
+    Bytes contents = read_file(path, key_file_limit);
+    return naming(path, [&] {
+        contents.resize(read_pem_in_place(contents, FileType::public_key));
+        return decode(std::move(contents));
+    });
+}
+
+Scheme PublicKey::scheme() const {
+    return data_->scheme;
+}
+const Fingerprint &PublicKey::fingerprint() const {
+    return data_->fingerprint;
+}
+ByteView PublicKey::multivariate() const {
+    return data_->multivariate;
+}
+ByteView PublicKey::ed25519() const {
+    return data_->ed25519;
+}
+ByteView PublicKey::encoded() const {
+    return data_->encoded;
+}
+
+std::string PublicKey::to_pem() const {
+    return std::string(as_text(write_pem(FileType::public_key, encoded())));
+}
+
+PublicKey PublicKey::prepared() const {
+    const auto buffer = std::make_shared<PreparedKey>(rb_prepared_public_size(backend(), scheme().core()));
+    require_ok(rb_prepare_public(CoreCall(scheme(), RB_OP_PREPARE_PUBLIC), scheme().core(),
+                                 out(buffer->bytes()), in(multivariate())),
+               "prepare the public key");
+    PublicKey key(data_);
+    key.prepared_ = buffer;
+    return key;
+}
+
+void PublicKey::check(const Signature &signature) const {
+    const Statement &statement = signature.statement();
+    const auto reject = [](const std::string &message) { return Error(Origin::rejected, message); };
+    if (statement.fingerprint != fingerprint())
+        throw reject("signed by the key " + to_hex(statement.fingerprint) + ", not by " +
+                     to_hex(fingerprint()));
+    if (statement.scheme != scheme().name())
+        throw reject("the signature names the scheme " + quote(statement.scheme) + ", but the key's is " +
+                     scheme().name());
+    if (hybrid() == signature.ed25519().empty())
+        throw reject(hybrid() ? "the signature lacks its Ed25519 half, which this hybrid key demands"
+                              : "the signature has an Ed25519 half, but the key has none");
+    if (signature.multivariate().size() != scheme().signature_size())
+        throw Error(Origin::input, "the signature has " + counted(signature.multivariate().size(), "byte") +
+                                       ", but one of " + scheme().name() + " has " +
+                                       std::to_string(scheme().signature_size()));
+
+    const ByteView message = signature.statement_bytes();
+    if (hybrid() && !ed25519_verify(ed25519(), signature.ed25519(), message))
+        throw reject("the Ed25519 half of the signature is wrong: the signature was changed or forged");
+    const rb_status status = (prepared_ ? rb_verify_prepared : rb_verify)(
+        CoreCall(scheme(), RB_OP_VERIFY), scheme().core(),
+        in(prepared_ ? prepared_->bytes() : multivariate()), in(signature.multivariate()), in(message));
+    if (status == RB_REJECTED || status == RB_MALFORMED)
+        throw reject("the " + scheme().name() + " signature is wrong: it was changed or forged");
+    require_ok(status, "verify");
+}
+
+} // namespace rainbow

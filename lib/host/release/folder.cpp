@@ -1,0 +1,202 @@
+#include "rainbow/manifest.hpp"
+
+#include "crypto/primitives.hpp"
+#include "io/input.hpp"
+#include "release/mismatch.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <fcntl.h>
+#include <filesystem>
+#include <mutex>
+#include <thread>
+
+namespace rainbow {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Opens a path a part at a time, so that no link is followed even if one appears meanwhile.
+Descriptor open_without_links(int folder, std::string_view path) {
+    Descriptor current;
+    for (size_t slash = 0; (slash = path.find('/')) != std::string_view::npos;
+         path.remove_prefix(slash + 1)) {
+        const std::string part(path.substr(0, slash));
+        current = Descriptor(openat(folder, part.c_str(), O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+        if (!current || part == "..") return Descriptor();
+        folder = current.get();
+    }
+    // Without O_NONBLOCK, a named pipe would wait for a writer.
+    return Descriptor(
+        openat(folder, std::string(path).c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+}
+
+std::optional<std::string> beneath(const fs::path &folder, const fs::path &path) {
+    const fs::path relative = path.lexically_relative(folder);
+    if (relative.empty() || *relative.begin() == "..") return std::nullopt;
+    return relative == "." ? "" : relative.string();
+}
+
+Error not_found(const std::string &name, const std::string &listed) {
+    const char *hint =
+        listed.ends_with(' ') || listed.ends_with('\t') ? "the listed name ends in a blank, which counts"
+        : listed.find('\\') != std::string::npos ? "in a list, only / parts folders, and \\ belongs to a name"
+                                                 : "";
+    return {Origin::input, errno_error(Origin::input, name, "open").what(), hint};
+}
+
+// What one thread needs to hash files.
+struct Worker {
+    Bytes buffer = Bytes(64 << 10);
+    std::function<void()> report;
+
+    Bytes digest(InputFile file, Hash hash) {
+        Hasher hasher(hash);
+        for (size_t count = buffer.size(); count == buffer.size(); report()) {
+            count = file.read(buffer);
+            hasher.add(ByteView(buffer).first(count));
+        }
+        return hasher.finish().value;
+    }
+};
+
+ReleaseFolder::Results in_parallel(size_t count, const Progress &progress,
+                                   const std::function<void(size_t, Worker &)> &job) {
+    ReleaseFolder::Results results(count);
+    std::atomic<size_t> next = 0, done = 0;
+    std::mutex guard;
+    std::exception_ptr fatal;
+    const auto report = [&] {
+        if (const std::unique_lock lock(guard, std::try_to_lock); lock && progress) progress(done, count);
+    };
+    const auto work = [&] {
+        try {
+            Worker worker{.report = report};
+            for (size_t index = 0; (index = next++) < count; done++) try {
+                    job(index, worker);
+                } catch (const Error &error) {
+                    results[index] = error;
+                }
+        } catch (...) {
+            const std::lock_guard lock(guard);
+            fatal = std::current_exception();
+        }
+    };
+    {
+        std::vector<std::jthread> helpers;
+        const size_t threads = std::min({size_t{std::thread::hardware_concurrency()}, count, size_t{16}});
+        try {
+            while (helpers.size() + 1 < threads) helpers.emplace_back(work);
+        } catch (const std::system_error &) {
+            // Under a limit on threads or memory, fewer do the same work.
+        }
+        work();
+    }
+    if (fatal) std::rethrow_exception(fatal);
+    return results;
+}
+
+} // namespace
+
+struct ReleaseFolder::State {
+    std::string prefix;
+    fs::path real;
+    Descriptor descriptor;
+
+    InputFile open(const std::string &listed) const {
+        const std::string name = prefix + listed;
+        Descriptor file = open_without_links(descriptor.get(), listed);
+        if (!file) {
+            std::error_code error;
+            const fs::path target = fs::canonical(real / listed, error);
+            errno = error.value();
+            if (error) throw not_found(name, listed);
+            const auto inside = beneath(real, target);
+            if (!inside) throw Error(Origin::input, name + ": leaves the list's folder through a link");
+            file = open_without_links(descriptor.get(), inside->empty() ? "." : *inside);
+            if (!file) throw errno_error(Origin::input, name, "open");
+        }
+        InputFile input(std::move(file), name);
+        if (!input.regular_size()) throw Error(Origin::input, name + ": is not a regular file");
+        return input;
+    }
+};
+
+ReleaseFolder::ReleaseFolder(const std::string &path) {
+    Descriptor descriptor(::open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+    if (!descriptor) throw errno_error(Origin::input, path, "open");
+    const std::string prefix = path == "." ? "" : path.ends_with('/') ? path : path + "/";
+    state_ = std::make_unique<State>(State{prefix, resolved(path + "/."), std::move(descriptor)});
+}
+
+ReleaseFolder::~ReleaseFolder() = default;
+
+std::optional<std::string> ReleaseFolder::locate(const std::string &path) const {
+    std::error_code error;
+    if (fs::is_directory(path, error)) return beneath(state_->real, resolved(path));
+    // A link keeps its own name, which is the one that the list has.
+    return beneath(state_->real, fs::path(resolved(folder_of(path))) / fs::path(path).filename());
+}
+
+std::optional<std::string> ReleaseFolder::spelling_of(const std::string &path) const {
+    std::error_code error;
+    fs::path outside, inside;
+    bool entered = false;
+    for (const fs::path &part : fs::absolute(path, error)) {
+        if (entered && part == "..") return std::nullopt;
+        if (part != ".") (entered ? inside : outside) /= part;
+        entered = entered || fs::equivalent(outside, state_->real, error);
+    }
+    return entered ? std::optional(inside.string()) : std::nullopt;
+}
+
+std::string ReleaseFolder::path_of(const std::string &listed) const {
+    return state_->prefix.empty() && listed == "-" ? "./-" : state_->prefix + listed;
+}
+
+std::vector<std::string> ReleaseFolder::walk(const std::string &listed) const {
+    std::error_code error;
+    if (!fs::is_directory(fs::symlink_status(state_->real / listed, error))) return {listed};
+    std::vector<std::string> files, folders{listed.empty() ? "" : listed + "/"};
+    while (!folders.empty()) {
+        const std::string folder = std::move(folders.back());
+        folders.pop_back();
+        for (fs::directory_iterator entry(state_->real / folder, error), end; !error && entry != end;
+             entry.increment(error)) {
+            std::error_code unknown;
+            const std::string path = folder + entry->path().filename().string();
+            if (!entry->is_symlink(unknown) && entry->is_directory(unknown))
+                folders.push_back(path + "/");
+            else
+                files.push_back(path);
+        }
+        errno = error.value();
+        if (error) throw errno_error(Origin::input, path_of(folder.empty() ? "." : folder), "list");
+    }
+    std::ranges::sort(files);
+    return files;
+}
+
+ReleaseFolder::Results ReleaseFolder::fill_digests(std::span<ManifestEntry> entries,
+                                                   const Progress &progress) const {
+    return in_parallel(entries.size(), progress, [&](size_t index, Worker &worker) {
+        entries[index].digest = worker.digest(state_->open(entries[index].path), entries[index].hash);
+    });
+}
+
+ReleaseFolder::Results ReleaseFolder::check(std::span<const ManifestEntry> entries,
+                                            const Progress &progress) const {
+    return in_parallel(entries.size(), progress, [&](size_t index, Worker &worker) {
+        const ManifestEntry &entry = entries[index];
+        const Bytes found = worker.digest(state_->open(entry.path), entry.hash);
+        if (found == entry.digest) return;
+        InputFile again = state_->open(entry.path);
+        const auto read = [&](std::span<uint8_t> buffer) { return again.read(buffer); };
+        throw Error(Origin::rejected, path_of(entry.path) + ": it has changed: its " + hash_name(entry.hash) +
+                                          " is " + to_hex(found) + ", but the list has " +
+                                          to_hex(entry.digest) +
+                                          explain_mismatch(read, entry.hash, entry.digest));
+    });
+}
+
+} // namespace rainbow

@@ -1,0 +1,150 @@
+#include "rainbow/trust.hpp"
+
+#include "base/text.hpp"
+#include "base/wire.hpp"
+#include "io/input.hpp"
+#include "io/json.hpp"
+#include "io/recognise.hpp"
+
+#include <set>
+
+namespace rainbow {
+namespace {
+
+RequiredClaims parse_required(const Json &json) {
+    RequiredClaims required;
+    for (const auto &[key, values] : json.members("\"require\"")) {
+        const std::string what = "the allowed values of " + quote(key);
+        if (values.items(what).empty()) throw Error(Origin::input, what + " are an empty list");
+        for (const Json &value : values.items(what)) {
+            check_claim(key, value.string("each of " + what));
+            required[key].push_back(value.string(what));
+        }
+    }
+    return required;
+}
+
+Fingerprint fingerprint_in(const Json &json) {
+    return parse_fingerprint(json.string("a fingerprint"));
+}
+
+TrustEntry parse_entry(const Json &json) {
+    json.allow_only({"name", "fingerprint", "file", "require"}, "a key");
+    TrustEntry entry{json.at("name").string("a key's name"),
+                     fingerprint_in(json.at("fingerprint")),
+                     json.at("file").string("a key's file"),
+                     {}};
+    if (entry.name.empty()) throw Error(Origin::input, "a key's name is empty");
+    if (entry.file.empty() || entry.file.starts_with('/') || entry.file.find('\0') != std::string::npos)
+        throw Error(Origin::input, "the key file " + quote(entry.file) + " is not a relative path");
+    if (const Json *required = json.find("require")) entry.required = parse_required(*required);
+    return entry;
+}
+
+Revocation parse_revocation(const Json &json) {
+    json.allow_only({"name", "fingerprint", "reason", "halves"}, "a revocation");
+    Revocation revocation{
+        fingerprint_in(json.at("fingerprint")), {}, json.at("reason").string("a reason"), {}};
+    if (const Json *name = json.find("name")) revocation.name = name->string("a key's name");
+    if (const Json *halves = json.find("halves"))
+        for (const Json &half : halves->items("\"halves\""))
+            revocation.halves.push_back(fingerprint_in(half));
+    return revocation;
+}
+
+const std::string &utf8(const std::string &text) {
+    if (!is_utf8(text))
+        throw Error(Origin::input, quote(text) + " is not UTF-8, so a trust file cannot hold it");
+    return text;
+}
+
+} // namespace
+
+Trust Trust::parse(ByteView contents) {
+    Secret storage;
+    const std::string_view text = decode_text(contents, storage);
+    if (!trim(text).starts_with('{')) require_type(contents, FileType::trust);
+    const Json json = Json::parse(text);
+    if (json.find("format") == nullptr)
+        throw Error(Origin::input, "is a JSON document, not a trust file: it has no \"format\"");
+    check_format_tag(json.at("format").string("\"format\""), "rainbow-trust");
+    json.allow_only({"format", "threshold", "keys", "revoked"}, "the trust file");
+
+    Trust trust;
+    trust.threshold = json.at("threshold").number("the threshold");
+    if (trust.threshold < 1 || trust.threshold > max_signature_blocks)
+        throw Error(Origin::input, "the threshold must be from 1 to " + std::to_string(max_signature_blocks) +
+                                       ", not " + std::to_string(trust.threshold));
+    std::set<Fingerprint> fingerprints;
+    std::set<std::string> names;
+    for (const Json &item : json.at("keys").items("\"keys\"")) {
+        const TrustEntry &entry = trust.keys.emplace_back(parse_entry(item));
+        if (!fingerprints.insert(entry.fingerprint).second)
+            throw Error(Origin::input, "the key " + to_hex(entry.fingerprint) + " may be listed only once");
+        if (!names.insert(entry.name).second)
+            throw Error(Origin::input, "only one key may be called " + quote(entry.name));
+    }
+    for (const Json &item : json.at("revoked").items("\"revoked\""))
+        trust.revoked.push_back(parse_revocation(item));
+    return trust;
+}
+
+Trust Trust::load(const std::string &path) {
+    const Bytes contents = read_file(path, trust_file_limit);
+    return naming(path, [&] { return parse(contents); });
+}
+
+std::string Trust::to_json() const {
+    Json key_list = Json::array(), revoked_list = Json::array();
+    for (const TrustEntry &entry : keys) {
+        Json required = Json::object();
+        for (const auto &[key, values] : entry.required) required.set(key, Json::array(values));
+        key_list.push(Json::object({{"name", utf8(entry.name)},
+                                    {"fingerprint", to_hex(entry.fingerprint)},
+                                    {"file", utf8(entry.file)},
+                                    {"require", required}}));
+    }
+    for (const Revocation &revocation : revoked) {
+        Json halves = Json::array();
+        for (const Fingerprint &half : revocation.halves) halves.push(to_hex(half));
+        revoked_list.push(Json::object({{"name", utf8(revocation.name)},
+                                        {"fingerprint", to_hex(revocation.fingerprint)},
+                                        {"reason", utf8(revocation.reason)},
+                                        {"halves", halves}}));
+    }
+    std::string text = Json::object({{"format", "rainbow-trust-v1"},
+                                     {"threshold", threshold},
+                                     {"keys", key_list},
+                                     {"revoked", revoked_list}})
+                           .dump();
+    if (text.size() > trust_file_limit.size)
+        throw Error(Origin::input, "would be larger than the limit of " + size_text(trust_file_limit.size));
+    parse(as_bytes(text));
+    return text;
+}
+
+Policy Trust::policy(const std::string &path) const {
+    Policy policy{{}, revoked, threshold};
+    for (const TrustEntry &entry : keys)
+        policy.keys.push_back({load_trusted_key(entry, path), entry.name, entry.required});
+    return policy;
+}
+
+PublicKey load_trusted_key(const TrustEntry &entry, const std::string &trust_path) {
+    // The paths in a linked trust file were written for the place where it really is.
+    const bool linked = is_link(trust_path) && is_regular_file(trust_path);
+    const std::string path = folder_of(linked ? resolved(trust_path) : trust_path) + "/" + entry.file;
+    return naming(trust_path, [&] {
+        if (path_exists(path) && !is_regular_file(path))
+            throw Error(Origin::input, path + ": is not a regular file");
+        PublicKey key = PublicKey::load(path);
+        if (key.fingerprint() != entry.fingerprint)
+            throw Error(Origin::input,
+                        path + ": holds the key " + to_hex(key.fingerprint()) + ", but " + quote(entry.name) +
+                            " is " + to_hex(entry.fingerprint),
+                        "the key file was replaced; restore it, or revoke the old key and add the new one");
+        return key;
+    });
+}
+
+} // namespace rainbow

@@ -1,0 +1,31 @@
+// The bodies of /v1/sign and /v1/verify. docs/openapi.yaml defines them.
+#pragma once
+
+#include "io/json.hpp"
+#include "rainbow/signature.hpp"
+
+namespace rainbow::service {
+
+struct SignRequest {
+    Fingerprint key{};
+    Subject subject;
+
+    // Adds the `time` claim unless it is given. Throws a Problem.
+    static SignRequest parse(std::string_view body);
+    Json to_json() const;
+};
+
+struct VerifyRequest {
+    std::vector<Signature> signatures;
+    Kind kind = Kind::file;
+    Digest digest;
+    Claims expected;
+    std::optional<std::string> min_version;
+
+    // Throws a Problem.
+    static VerifyRequest parse(std::string_view body);
+};
+
+Json claims_json(const Claims &claims);
+
+} // namespace rainbow::service

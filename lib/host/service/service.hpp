@@ -1,0 +1,24 @@
+// The signing and verification service, from its configuration file to its last answer.
+#pragma once
+
+#include "service/keyring.hpp"
+#include "service/reporting.hpp"
+#include "token/transport.hpp"
+
+namespace rainbow::service {
+
+struct Surroundings {
+    Defaults defaults;
+    token::Patience patience;
+    Log log;
+    // These are for a supervisor. The first is told the URL.
+    std::function<void(const std::string &)> ready;
+    std::function<void()> stopping;
+};
+
+// Reads all that `serve` would, and throws what it would. Opens no port, token or audit log.
+void check_service(const std::string &config_path, const Surroundings &surroundings);
+// Returns after SIGTERM or SIGINT.
+void serve(const std::string &config_path, const Surroundings &surroundings);
+
+} // namespace rainbow::service

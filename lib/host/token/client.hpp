@@ -1,0 +1,111 @@
+// One conversation with one token. Nothing that the token says is believed until it has been checked.
+//
+// A client is for one thread at a time; clients of different tokens are independent. After any failure but a
+// refusal of one request, every later call fails in the same way: connect again.
+#pragma once
+
+#include "protocol/channel.h"
+#include "rainbow/keys.hpp"
+#include "rainbow/signature.hpp"
+#include "token/identity.hpp"
+#include "token/link.hpp"
+
+namespace rainbow::token {
+
+struct Pin {
+    Secret value;
+    // Send it even if only the last tries are left. For a PIN that a person has just typed or vouched for.
+    bool last_tries = false;
+};
+
+// Throws Origin::input unless a token would take this as its PIN.
+void check_new_pin(ByteView pin);
+
+// "blank", "ready" or "blocked".
+const char *state_name(const rb_info &info);
+
+struct KeyEntry {
+    Fingerprint fingerprint;
+    std::string scheme;
+    bool hybrid, touch, made_on_token, damaged;
+};
+
+// The schemes whose public keys a token can compute, as generate_key and public_key need.
+std::vector<std::string> derivable_schemes();
+void require_derivable(const std::string &scheme);
+
+struct TokenSignature {
+    Signature signature;
+    uint64_t cycles;
+};
+
+class Client {
+public:
+    // Greets the token. The channel opens with the first request.
+    Client(std::unique_ptr<Transport> transport, Patience patience);
+    Client(const Client &) = delete;
+    ~Client();
+
+    // What the token says of itself. Anyone on the wire could have written it until the channel is open.
+    const rb_info &info() const { return info_; }
+    // Opens the channel if need be, and reads `info` through it.
+    const rb_info &refresh();
+    // The identity is proved.
+    const TokenId &id();
+    std::string name() const { return std::string("token ") + info_.serial; }
+
+    // Throws unless the token has proved this identity. No PIN or seed is sent before this has succeeded.
+    void trust(const Identity &expected);
+
+    // Throws unless the token has a PIN and is not blocked.
+    void require_ready();
+    // Throws unless it has no PIN.
+    void require_blank();
+
+    void initialise(ByteView pin);
+    // One try at most. The client unlocks again by itself if the token locks for being idle.
+    void unlock(const Pin &pin);
+    void change_pin(ByteView pin);
+    // Ends the conversation.
+    void reset();
+    void lock_debug();
+
+    std::vector<KeyEntry> keys();
+    // Throws unless the token holds this key, undamaged.
+    KeyEntry key(const Fingerprint &fingerprint);
+    void import_key(const SecretKey &key, bool touch);
+    Fingerprint generate_key(Scheme scheme, bool hybrid, bool touch);
+    void delete_key(const Fingerprint &fingerprint);
+    // Checked against the fingerprint.
+    PublicKey public_key(const Fingerprint &fingerprint, const Progress &progress = {});
+    // Well-formed and in this token's name, but not verified: TokenSigner does that.
+    TokenSignature sign(const Fingerprint &fingerprint, const Subject &subject);
+
+    // Not checked: read_log does that.
+    rb_log_head log_head(std::span<const uint8_t, RB_LOG_NONCE_SIZE> nonce);
+    rb_log_page log_page(const rb_log_position &position);
+
+private:
+    struct Request;
+
+    // A reply points into `message_`, so it is valid until the next call.
+    rb_reply call(const rb_request &request);
+    rb_reply transact(const rb_request &request);
+    void send_unlock();
+    void send_new_pin(rb_command command, ByteView pin);
+    void require_trusted() const;
+
+    Link link_;
+    rb_info info_;
+    rb_channel channel_{};
+    std::optional<TokenId> id_;
+    Identity proved_{};
+    bool trusted_ = false;
+    std::optional<Failure> broken_;
+    Secret message_ = Secret(RB_FRAME_MAX_PAYLOAD);
+    // Kept only while the token is known to accept it.
+    Secret stretched_pin_;
+    bool last_tries_ = false;
+};
+
+} // namespace rainbow::token

@@ -1,0 +1,90 @@
+#include "token/failure.hpp"
+
+namespace rainbow::token {
+namespace {
+
+Origin origin_of(Problem problem) {
+    return problem == Problem::untrusted || problem == Problem::refused ? Origin::token : Origin::transport;
+}
+
+const char *code_of(Problem problem, unsigned status) {
+    switch (status) {
+    case RB_TOKEN_WRONG_PIN: return "wrong-pin";
+    case RB_TOKEN_LAST_TRIES: return "last-tries";
+    case RB_TOKEN_BLOCKED: return "blocked";
+    case RB_TOKEN_NO_SUCH_KEY: return "no-such-key";
+    case RB_TOKEN_NOT_TOUCHED: return "not-touched";
+    default: return problem_name(problem);
+    }
+}
+
+std::string advice(unsigned status) {
+    switch (status) {
+    case RB_TOKEN_BAD_FRAME:
+    case RB_TOKEN_NO_CHANNEL:
+        return "bytes were changed on the way, or a program used the token's other port; check the cable";
+    case RB_TOKEN_OTHER_VERSION:
+    case RB_TOKEN_UNKNOWN_COMMAND:
+    case RB_TOKEN_UNKNOWN_SCHEME: return "upgrade rainbow and the token's firmware to the same release";
+    case RB_TOKEN_NOT_INITIALISED: return "set one with `rainbow token init`";
+    case RB_TOKEN_ALREADY_INITIALISED:
+        return "`rainbow token change-pin` changes it; `rainbow token reset` erases it with all keys";
+    case RB_TOKEN_WRONG_PIN: return "when no try is left, the token destroys its keys";
+    case RB_TOKEN_LAST_TRIES:
+        return "a stale PIN in a retried job must not wipe the token\n"
+               "check the PIN, then type it at a terminal or give --last-tries";
+    case RB_TOKEN_BLOCKED:
+        return "run `rainbow token reset` and `rainbow token init`, then import the keys from their backups";
+    case RB_TOKEN_NO_SUCH_KEY: return "`rainbow token keys` lists what it holds";
+    case RB_TOKEN_FULL: return "make room with `rainbow token delete`";
+    case RB_TOKEN_NOT_TOUCHED: return "press the button while the LED blinks; holding it down does not count";
+    case RB_TOKEN_DAMAGED:
+        return "`rainbow token keys` shows damaged keys; import each again from its backup";
+    case RB_TOKEN_FAULT: return "replug it; if this happens again, suspect tampering or failing hardware";
+    case RB_TOKEN_NO_RANDOM:
+    case RB_TOKEN_SELF_TEST_FAILED:
+    case RB_TOKEN_FLASH_FAILED:
+        return "replug it; if this happens again, import the keys from their backups on another token";
+    default: return {};
+    }
+}
+
+} // namespace
+
+const char *problem_name(Problem problem) {
+    constexpr const char *names[] = {"absent",  "forbidden", "busy",    "silent",   "unplugged",
+                                     "garbled", "untrusted", "refused", "cancelled"};
+    return names[static_cast<int>(problem)];
+}
+
+Failure::Failure(Problem problem, const std::string &message, std::string hint, unsigned status)
+    : Error(origin_of(problem), message, std::move(hint), code_of(problem, status)), problem_(problem),
+      status_(status) {}
+
+Failure refusal(const std::string &who, unsigned status, unsigned pin_tries_left) {
+    constexpr std::string_view subject = "the token";
+    const std::string text = rb_token_status_text(status);
+    std::string message = who + (text.starts_with(subject) ? text.substr(subject.size()) : ": " + text);
+    if (status == RB_TOKEN_WRONG_PIN || status == RB_TOKEN_LAST_TRIES)
+        message +=
+            " (" + std::to_string(pin_tries_left) + (pin_tries_left == 1 ? " try" : " tries") + " left)";
+    if (status == RB_TOKEN_CANCELLED) return {Problem::cancelled, message, {}, status};
+    const bool bad_bytes = status == RB_TOKEN_BAD_FRAME || status == RB_TOKEN_NO_CHANNEL;
+    return {bad_bytes ? Problem::garbled : Problem::refused, message, advice(status), status};
+}
+
+Failure missing_key(const std::string &who, const std::string &fingerprint) {
+    return {Problem::refused, who + " does not hold the key " + fingerprint, advice(RB_TOKEN_NO_SUCH_KEY),
+            RB_TOKEN_NO_SUCH_KEY};
+}
+
+Failure garbled(const std::string &who, const std::string &what) {
+    return {Problem::garbled, who + ": " + what,
+            "check the cable and try again; if it persists, suspect the token or something in between"};
+}
+
+Failure unplugged(const std::string &who) {
+    return {Problem::unplugged, who + " was unplugged or lost power", "plug it in and run the command again"};
+}
+
+} // namespace rainbow::token

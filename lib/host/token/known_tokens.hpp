@@ -1,0 +1,36 @@
+// The tokens that this user has agreed to give a PIN, like SSH's known hosts. docs/token.md has the format.
+#pragma once
+
+#include "token/identity.hpp"
+
+namespace rainbow::token {
+
+enum class Familiarity {
+    known,
+    unknown,
+    changed, // its serial number is listed, with another identity
+};
+
+const char *familiarity_name(Familiarity familiarity);
+
+// Each call reads the file anew. A missing file is an empty list.
+class KnownTokens {
+public:
+    // rainbow/known_tokens under XDG_STATE_HOME or ~/.local/state.
+    static KnownTokens of_user();
+    // An empty path is a list that stays empty and cannot be written.
+    explicit KnownTokens(std::string path) : path_(std::move(path)) {}
+
+    const std::string &path() const { return path_; }
+    Familiarity look_up(const TokenId &token) const;
+    // Both drop the lines with this serial number and keep all others. Several programs may do so at once.
+    void remember(const TokenId &token) const;
+    void forget(const TokenId &token) const;
+
+private:
+    void rewrite(const TokenId &token, bool keep) const;
+
+    std::string path_;
+};
+
+} // namespace rainbow::token
