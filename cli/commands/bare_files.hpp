@@ -1,0 +1,29 @@
+// The files of `raw` and `kem`: a specification's bytes, with no envelope.
+#pragma once
+
+#include "frame/command.hpp"
+#include "frame/console.hpp"
+#include "io/output.hpp"
+
+namespace rainbow::cli {
+
+Option bare_input(const std::string &name, const std::string &help);
+Option bare_output(const std::string &name, const std::string &help);
+
+// Throws with both lengths unless the option's file has `size` bytes. `what` is like "a uov-Is-pkc
+// signature".
+Secret read_exactly(const Arguments &arguments, const std::string &option, size_t size,
+                    const std::string &what);
+
+struct BareOutput {
+    std::string option;
+    ByteView contents;
+    Existing existing;
+    Access access;
+};
+
+// Writes all or none, and reports them.
+void write_bare(const Arguments &arguments, Console &console, std::initializer_list<BareOutput> files);
+void write_bare_pair(const Arguments &arguments, Console &console, ByteView public_key, ByteView secret_key);
+
+} // namespace rainbow::cli

@@ -1,0 +1,159 @@
+#include "base/text.hpp"
+#include "commands/claims.hpp"
+#include "commands/commands.hpp"
+#include "commands/trust.hpp"
+#include "frame/prompt.hpp"
+#include "io/input.hpp"
+#include "io/recognise.hpp"
+#include "keys/key_files.hpp"
+#include "rainbow/manifest.hpp"
+#include "token/token_cli.hpp"
+
+namespace rainbow::cli {
+namespace {
+
+class Inspector {
+public:
+    Inspector(const Arguments &arguments, Console &console) : arguments_(arguments), console_(console) {}
+
+    void inspect(const std::string &path, Json &entry) {
+        name_ = input_name(path);
+        const Secret contents = read_secret_file(path, limit_for(path));
+        naming(path, [&] { show(contents, entry); });
+    }
+
+private:
+    // Looks at the start first, so that a large image is called what it is.
+    static Limit limit_for(const std::string &path) {
+        if (!is_regular_file(path)) return key_file_limit;
+        const Recognised found = recognise_file(path);
+        if (found.type == FileType::other) throw foreign(found).about(path);
+        return found.type == FileType::signature  ? signature_file_limit
+               : found.type == FileType::trust    ? trust_file_limit
+               : found.type == FileType::manifest ? manifest_limit
+                                                  : key_file_limit;
+    }
+
+    static Error foreign(const Recognised &found) {
+        return {Origin::input,
+                "is " + found.description + ", not a rainbow key, signature, manifest or trust file",
+                found.hint};
+    }
+
+    void heading(Json &entry, const std::string &type, const std::string &text) {
+        entry.set("type", type);
+        console_.line(name_ + ": " + text);
+    }
+
+    void show(ByteView contents, Json &entry) {
+        const Recognised found = recognise(contents);
+        switch (found.type) {
+        case FileType::public_key: return show_public_key(PublicKey::from_pem(contents), entry);
+        case FileType::secret_key: return show_secret_key(KeyFile::from_pem(contents), entry);
+        case FileType::signature: return show_signatures(parse_signatures(contents), entry);
+        case FileType::manifest: return show_manifest(parse_manifest(contents), entry);
+        case FileType::token_key:
+            heading(entry, "token-key", "token key handle");
+            return inspect_handle(contents, console_, entry);
+        case FileType::trust: {
+            const Trust trust = Trust::parse(contents);
+            heading(entry, "trust", "trust file");
+            return show_trust(console_, entry, trust);
+        }
+        case FileType::other: throw foreign(found);
+        }
+    }
+
+    void show_public_key(const PublicKey &key, Json &entry) {
+        heading(entry, "public-key", "public key");
+        show_key(console_, entry, key.scheme(), key.hybrid(), key.fingerprint());
+    }
+
+    void show_secret_key(const KeyFile &file, Json &entry) {
+        heading(entry, "secret-key",
+                file.encrypted() ? "secret key, encrypted" : "secret key, not encrypted");
+        show_key(console_, entry, file.scheme(), file.hybrid(), file.fingerprint());
+        entry.set("encrypted", file.encrypted()).set("checked", false);
+        if (file.encrypted() && !arguments_.has("--check") && !is_supplied(arguments_, passphrase_source))
+            return console_.field("seeds", "not checked; --check asks for the passphrase and checks them");
+        file.open(file.encrypted() ? passphrase() : ByteView()).derive_public();
+        entry.set("checked", true);
+        console_.field("seeds", file.encrypted() ? "checked: the passphrase is right, and they give this key"
+                                                 : "checked: they give this key");
+    }
+
+    // A file or a pipe is read once for all the keys; a person is asked for each.
+    ByteView passphrase() {
+        if (!passphrase_ || passphrase_->typed)
+            passphrase_ = read_secret(arguments_, passphrase_source, name_);
+        return passphrase_->value;
+    }
+
+    void show_signatures(const std::vector<Signature> &signatures, Json &entry) {
+        heading(entry, "signature", counted(signatures.size(), "signature") + ", not verified");
+        Json list = Json::array();
+        for (const Signature &signature : signatures) {
+            const Statement &statement = signature.statement();
+            const Digest &digest = statement.subject.digest;
+            const bool hybrid = !signature.ed25519().empty();
+            if (&signature != signatures.data()) console_.line("");
+            console_.field("key", to_hex(statement.fingerprint));
+            console_.field("scheme", statement.scheme + (hybrid ? " + Ed25519" : ", with no Ed25519 half"));
+            if (!statement.signer.empty())
+                console_.field("token",
+                               to_hex(statement.signer) + ", counter " + std::to_string(statement.counter));
+            console_.field("signs",
+                           "a " + kind_name(statement.subject.kind) + " of " + counted(digest.size, "byte"));
+            console_.field(hash_name(digest.hash), to_hex(digest.value));
+            show_claims(console_, statement.subject.claims);
+            list.push(statement_json(statement).set("hybrid", hybrid));
+        }
+        entry.set("signatures", list);
+    }
+
+    void show_manifest(const std::vector<ManifestEntry> &entries, Json &entry) {
+        heading(entry, "manifest", "manifest of " + counted(entries.size(), "file") + ", not verified");
+        entry.set("count", entries.size());
+    }
+
+    const Arguments &arguments_;
+    Console &console_;
+    std::string name_;
+    std::optional<GivenSecret> passphrase_;
+};
+
+void inspect(const Arguments &arguments, Console &console) {
+    Inspector inspector(arguments, console);
+    Json files = Json::array();
+    for (const std::string &path : arguments.all("FILE")) {
+        Json entry = Json::object({{"file", path}, {"ok", true}});
+        try {
+            inspector.inspect(path, entry);
+        } catch (const Error &error) {
+            console.fail(error);
+            entry.set("ok", false).set("error", error_json(error));
+        }
+        files.push(std::move(entry));
+    }
+    console.report().set("files", std::move(files));
+}
+
+} // namespace
+
+Command inspect_command() {
+    return {
+        .name = "inspect",
+        .summary = "Say what a key, signature, manifest or trust file holds",
+        .description =
+            "It verifies no signature, so what it shows of one is only claimed.\n\n"
+            "Given a passphrase, or --check, it opens a secret key and checks that the seeds give the "
+            "key's fingerprint. That tests a backup without any token.",
+        .options = {{"FILE", "", "The files to describe", required | repeated | input_file},
+                    {"--check", "", "Ask for a secret key's passphrase, and check its seeds"}},
+        .run = inspect,
+        .examples = {"rainbow inspect release.pub firmware.bin.rsig",
+                     "rainbow inspect --check release-backup.key"},
+    };
+}
+
+} // namespace rainbow::cli

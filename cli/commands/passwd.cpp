@@ -1,0 +1,50 @@
+#include "commands/commands.hpp"
+#include "frame/prompt.hpp"
+#include "io/output.hpp"
+#include "io/recognise.hpp"
+#include "keys/key_files.hpp"
+
+namespace rainbow::cli {
+namespace {
+
+void passwd(const Arguments &arguments, Console &console) {
+    arguments.exclude("--no-passphrase", {new_passphrase_source.option});
+    const std::string &path = arguments.value("KEY");
+    console.reserve_output(path);
+    const Secret contents = read_secret_file(path, key_file_limit);
+    if (recognise(contents).type == FileType::token_key)
+        throw Error(Origin::input, input_name(path) + ": is a token key handle, which has no passphrase",
+                    "`rainbow token change-pin` changes the token's PIN");
+    const KeyFile file = naming(path, [&] { return KeyFile::from_pem(contents); });
+    Outputs outputs;
+    outputs.check(path, Existing::update);
+
+    const SecretKey key = unlock(arguments, path, file);
+    Secret passphrase;
+    if (!arguments.has("--no-passphrase"))
+        passphrase = choose_secret(arguments, new_passphrase_source, input_name(path)).value;
+    outputs.add(path, KeyFile::seal(key, passphrase).to_pem(), Existing::update, Access::owner_only);
+    outputs.commit();
+
+    console.line(path + (passphrase.empty() ? ": now stored unencrypted" : ": passphrase changed"));
+    console.report().set("secret_key", path).set("fingerprint", to_hex(key.fingerprint));
+    console.report().set("encrypted", !passphrase.empty());
+}
+
+} // namespace
+
+Command passwd_command() {
+    return {
+        .name = "passwd",
+        .summary = "Change, add or remove a key file's passphrase",
+        .description = "The file is replaced atomically. Copies of it still open with the old passphrase.",
+        .options = {{"KEY", "", "The secret key file", required | input_file},
+                    {"--new-passphrase-file", "FILE",
+                     "Read the new passphrase from FILE (or set RAINBOW_NEW_PASSPHRASE)", input_file},
+                    {"--no-passphrase", "", "Store the seeds unencrypted"}},
+        .run = passwd,
+        .examples = {"rainbow passwd release.key"},
+    };
+}
+
+} // namespace rainbow::cli

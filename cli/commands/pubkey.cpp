@@ -1,0 +1,112 @@
+#include "base/text.hpp"
+#include "commands/commands.hpp"
+#include "frame/prompt.hpp"
+#include "io/output.hpp"
+#include "io/recognise.hpp"
+#include "keys/key_files.hpp"
+#include "token/token_cli.hpp"
+
+namespace rainbow::cli {
+namespace {
+
+PublicKey find_public_key(const Arguments &arguments, Console &console, const std::string &path) {
+    const Secret contents = read_secret_file(path, key_file_limit);
+    const FileType type = recognise(contents).type;
+    if (type == FileType::token_key) {
+        const auto beside =
+            public_key_beside(path, naming(path, [&] { return handle_fingerprint(contents); }));
+        return beside ? *beside : public_key_from_token(arguments, console, path, contents);
+    }
+    if (type != FileType::secret_key) return naming(path, [&] { return PublicKey::from_pem(contents); });
+
+    const KeyFile file = naming(path, [&] { return KeyFile::from_pem(contents); });
+    if (file.encrypted() && !is_supplied(arguments, passphrase_source))
+        if (auto beside = public_key_beside(path, file.fingerprint())) return *beside;
+    const SecretKey key = unlock(arguments, path, file);
+    return naming(path, [&] { return key.derive_public(); });
+}
+
+std::string c_array(const std::string &name, ByteView bytes) {
+    const std::string array = "const uint8_t " + name + "[" + std::to_string(bytes.size()) + "]";
+    std::string text = "\nextern " + array + ";\n" + array + " = {";
+    for (size_t i = 0; i < bytes.size(); i++)
+        text.append(i % 16 == 0 ? "\n    0x" : " 0x").append(to_hex(bytes.subspan(i, 1))).push_back(',');
+    return text + "\n};\n";
+}
+
+// Nothing in it comes from a file's name or text: the scheme's name is from our own table.
+std::string c_source(const PublicKey &key, const std::string &symbol) {
+    const std::string size = "const uint32_t " + symbol + "_size";
+    return "/* A rainbow public key: " + key.scheme().name() + (key.hybrid() ? " + Ed25519" : "") +
+           "\n * Fingerprint: " + to_hex(key.fingerprint()) + " */\n#include <stdint.h>\n\n" + "extern " +
+           size + ";\n" + size + " = " + std::to_string(key.encoded().size()) + ";\n" +
+           c_array(symbol + "_fingerprint", key.fingerprint()) + c_array(symbol, key.encoded());
+}
+
+std::string symbol_of(const Arguments &arguments) {
+    std::string symbol = arguments.get("--symbol").value_or("rainbow_public_key");
+    if (to_lower(symbol).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos ||
+        parse_number(symbol.substr(0, 1)))
+        throw Error(Origin::input, "--symbol must be a C identifier, not " + quote(symbol));
+    return symbol;
+}
+
+bool already_holds(const std::string &path, const PublicKey &key) {
+    try {
+        return is_regular_file(path) && PublicKey::load(path).fingerprint() == key.fingerprint();
+    } catch (const Error &) {
+        return false;
+    }
+}
+
+void pubkey(const Arguments &arguments, Console &console) {
+    const std::string format = arguments.get("--format").value_or("pem"), symbol = symbol_of(arguments);
+    if (format != "pem" && format != "c")
+        throw Error(Origin::input, "--format must be pem or c, not " + quote(format));
+    if (format != "c" && arguments.has("--symbol")) throw Error(Origin::input, "--symbol needs --format c");
+    const std::string path = arguments.get("--output").value_or("-");
+    const bool into_report = path == "-" && console.json();
+    if (!into_report) console.reserve_output(path);
+
+    const PublicKey key = find_public_key(arguments, console, arguments.value("KEY"));
+    const std::string text = format == "c" ? c_source(key, symbol) : key.to_pem();
+    if (into_report) {
+        console.report().set(format, text);
+    } else if (format == "c" || !already_holds(path, key)) {
+        Outputs outputs(arguments.input_files());
+        outputs.add(path, as_bytes(text), Existing::replace);
+        outputs.commit();
+    }
+    if (path != "-") {
+        console.line(path + ": public key");
+        console.report().set("public_key", path);
+    }
+    if (path != "-" || into_report)
+        show_key(console, console.report(), key.scheme(), key.hybrid(), key.fingerprint());
+}
+
+std::vector<std::string> formats() {
+    return {"pem", "c"};
+}
+
+} // namespace
+
+Command pubkey_command() {
+    Command command{
+        .name = "pubkey",
+        .summary = "Give a key's public key, as PEM or as C source",
+        .description = "Rebuilds the public key from a secret key's seeds, or asks the token of a handle. "
+                       "A matching NAME.pub beside the key spares the passphrase or the token.",
+        .options = {{"KEY", "", "A secret key, a token key handle or a public key", required | input_file},
+                    {"-o,--output", "FILE", "Write to FILE instead of standard output", output_file},
+                    {"--format", "FORMAT", "pem (the default), or c for the device verifier", 0, formats},
+                    {"--symbol", "NAME", "The name of the C array (default: rainbow_public_key)"}},
+        .run = pubkey,
+        .examples = {"rainbow pubkey release.key -o release.pub",
+                     "rainbow pubkey release.pub --format c -o release_key.c"},
+    };
+    for (const Option &option : token_sign_options()) command.options.push_back(option);
+    return command;
+}
+
+} // namespace rainbow::cli

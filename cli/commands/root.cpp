@@ -1,0 +1,21 @@
+#include "commands/commands.hpp"
+#include "service/service_cli.hpp"
+#include "token/token_cli.hpp"
+
+namespace rainbow::cli {
+
+Command root_command() {
+    return {
+        .name = "rainbow",
+        .summary = "Sign and verify releases with post-quantum keys, kept in a file or on a USB token",
+        .description = "Rainbow and UOV are not standards, and Rainbow's level I is broken. So every key is "
+                       "hybrid with Ed25519 unless you opt out, and both halves must verify.",
+        .examples = {"rainbow keygen -o release", "rainbow sign -k release.key firmware.bin",
+                     "rainbow verify -p release.pub firmware.bin"},
+        .subcommands = {keygen_command(), sign_command(), verify_command(), trust_command(), token_command(),
+                        inspect_command(), schemes_command(), pubkey_command(), passwd_command(),
+                        raw_command(), kem_command(), serve_command(), credential_command()},
+    };
+}
+
+} // namespace rainbow::cli

@@ -1,0 +1,214 @@
+#include "commands/trust.hpp"
+
+#include "base/text.hpp"
+#include "commands/claims.hpp"
+#include "commands/commands.hpp"
+#include "io/output.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace rainbow::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The keys that can be read now. One lost file must not stand in the way of a revocation.
+Policy readable_keys(Console &console, const Trust &trust, const std::string &path) {
+    Policy policy{{}, trust.revoked, trust.threshold};
+    for (const TrustEntry &entry : trust.keys) {
+        try {
+            policy.keys.push_back({load_trusted_key(entry, path), entry.name});
+        } catch (const Error &error) {
+            console.warn(error.what());
+        }
+    }
+    return policy;
+}
+
+void warn_about_rules(Console &console, const Trust &trust, const std::string &path) {
+    const Policy policy = readable_keys(console, trust, path);
+    const std::vector<size_t> owners = policy.owners();
+    std::map<size_t, std::string> distinct;
+    for (size_t i = 0; i < owners.size(); i++) {
+        const TrustedKey &each = policy.keys[i];
+        if (policy.revocation_of(each.key) != nullptr)
+            console.warn(quote(each.name) + " is revoked, or shares a half with a key that is");
+        else if (const auto [first, added] = distinct.emplace(owners[i], each.name); !added)
+            console.warn(quote(first->second) + " and " + quote(each.name) +
+                         " share a half, so they count once");
+    }
+    if (distinct.size() < trust.threshold)
+        console.warn("nothing can verify: the threshold is " + std::to_string(trust.threshold) +
+                     ", and the file has " + counted(distinct.size(), "distinct key"));
+}
+
+// `change` returns what it did.
+template <class Change>
+void edit(const Arguments &arguments, Console &console, bool may_create, Change change) {
+    const std::string &path = arguments.value("--trust");
+    if (path == "-" || (path_exists(path) && !is_regular_file(path)))
+        throw Error(Origin::input, input_name(path) + ": is not a regular file, so it cannot be changed");
+    const FolderLocks lock({&path, 1});
+    const bool create = may_create && !path_exists(path);
+    Trust trust = create ? Trust() : Trust::load(path);
+    const std::string done = change(trust);
+    Outputs outputs;
+    outputs.add(path, as_bytes(naming(path, [&] { return trust.to_json(); })),
+                create ? Existing::refuse : Existing::update);
+    outputs.commit();
+    console.line(path + ": " + done);
+    if (console.json()) show_trust(console, console.report(), trust);
+    warn_about_rules(console, trust, path);
+}
+
+TrustEntry entry_for(const Arguments &arguments, const PublicKey &key) {
+    const fs::path file = arguments.value("NAME.pub");
+    const fs::path place = fs::path(resolved(folder_of(file))) / file.filename();
+    TrustEntry entry{arguments.get("--name").value_or(
+                         (file.extension() == ".pub" ? file.stem() : file.filename()).string()),
+                     key.fingerprint(),
+                     place.lexically_relative(folder_of(resolved(arguments.value("--trust")))),
+                     {}};
+    for (const auto &[claim, value] : claim_pairs(arguments, "--require"))
+        if (std::ranges::count(entry.required[claim], value) == 0) entry.required[claim].push_back(value);
+    return entry;
+}
+
+void add(const Arguments &arguments, Console &console) {
+    const std::string &path = arguments.value("NAME.pub");
+    const PublicKey key = PublicKey::load(path);
+    if (own_name(path).empty())
+        throw Error(Origin::input, input_name(path) + ": is not a file that the trust file could point to");
+    const TrustEntry entry = entry_for(arguments, key);
+    if (key.scheme().weak()) console.warn(key.scheme().weakness());
+    edit(arguments, console, true, [&](Trust &trust) {
+        const Policy revocations{{}, trust.revoked};
+        if (const Revocation *revocation = revocations.revocation_of(key))
+            throw Error(Origin::input,
+                        path + ": this key, or a half of it, was revoked: " + quote(revocation->reason));
+        const std::string label = quote(entry.name) + " (" + to_hex(entry.fingerprint) + ")";
+        const auto known = std::ranges::find(trust.keys, entry.fingerprint, &TrustEntry::fingerprint);
+        if (known != trust.keys.end() && *known == entry) return "already trusts " + label;
+        if (known != trust.keys.end())
+            throw Error(Origin::input,
+                        path + ": is already trusted as " + quote(known->name) + ", on other terms",
+                        "edit the trust file to change a key's name, file or rules");
+        if (std::ranges::count(trust.keys, entry.name, &TrustEntry::name) != 0)
+            throw Error(Origin::input, "another trusted key is already called " + quote(entry.name),
+                        "give this one another name with --name");
+        trust.keys.push_back(entry);
+        return "added " + label;
+    });
+}
+
+void revoke(const Arguments &arguments, Console &console) {
+    const Fingerprint fingerprint = parse_fingerprint(arguments.value("FINGERPRINT"));
+    const std::string &path = arguments.value("--trust");
+    edit(arguments, console, false, [&](Trust &trust) {
+        const auto entry = std::ranges::find(trust.keys, fingerprint, &TrustEntry::fingerprint);
+        if (entry == trust.keys.end()) {
+            const auto old = std::ranges::find(trust.revoked, fingerprint, &Revocation::fingerprint);
+            if (old != trust.revoked.end()) return "already revoked: " + quote(old->reason);
+            // Recording it would let a mistyped fingerprint pass for a revocation.
+            throw Error(Origin::input, path + ": has no key " + to_hex(fingerprint),
+                        "`rainbow trust list` shows its keys");
+        }
+        Revocation revocation{fingerprint, entry->name, arguments.value("--reason"), {}};
+        try {
+            revocation.halves = key_halves(load_trusted_key(*entry, path));
+        } catch (const Error &error) {
+            console.warn(std::string(error.what()) + "; so other keys with a half of it are not revoked");
+        }
+        trust.keys.erase(entry);
+        trust.revoked.push_back(revocation);
+        return "revoked " + quote(revocation.name) + " (" + to_hex(fingerprint) + ")";
+    });
+}
+
+void threshold(const Arguments &arguments, Console &console) {
+    const uint64_t count = arguments.number("N");
+    edit(arguments, console, false, [&](Trust &trust) {
+        trust.threshold = count;
+        return counted(count, "distinct key") + " must sign";
+    });
+}
+
+void list(const Arguments &arguments, Console &console) {
+    const std::string &path = arguments.value("--trust");
+    const Trust trust = Trust::load(path);
+    console.line(input_name(path) + ": trust file");
+    show_trust(console, console.report(), trust);
+    warn_about_rules(console, trust, path);
+}
+
+} // namespace
+
+void show_trust(Console &console, Json &entry, const Trust &trust) {
+    const Json stored = Json::parse(trust.to_json());
+    for (const char *member : {"threshold", "keys", "revoked"}) entry.set(member, stored.at(member));
+    console.field("threshold", std::to_string(trust.threshold) + " of " + counted(trust.keys.size(), "key"));
+    for (const TrustEntry &key : trust.keys) {
+        console.line("");
+        console.field("trusted", key.name);
+        console.field("fingerprint", to_hex(key.fingerprint));
+        console.field("file", key.file);
+        for (const auto &[claim, values] : key.required) {
+            std::vector<std::string> quoted;
+            std::ranges::transform(values, std::back_inserter(quoted), quote);
+            console.field("requires", claim + "=" + join(quoted, " or "));
+        }
+    }
+    for (const Revocation &revocation : trust.revoked) {
+        console.line("");
+        console.field("revoked", revocation.name);
+        console.field("fingerprint", to_hex(revocation.fingerprint));
+        console.field("reason", revocation.reason);
+    }
+}
+
+Command trust_command() {
+    const Option file{"--trust", "FILE", "The trust file", required | input_file};
+    return {
+        .name = "trust",
+        .summary = "Keep a file of trusted keys, their rules and revocations",
+        .description =
+            "The trust file is JSON, made to be committed and reviewed with the public keys that it "
+            "names. `rainbow verify --trust FILE` enforces it.",
+        .subcommands =
+            {{.name = "add",
+              .summary = "Trust a key",
+              .description =
+                  "Makes the trust file if there is none. It records the key's fingerprint, and its "
+                  "path from the trust file.",
+              .options =
+                  {{"NAME.pub", "", "The public key", required | input_file},
+                   file,
+                   {"--name", "NAME", "What to call the key (default: its file's name)"},
+                   {"--require", "KEY=VALUE",
+                    "A claim that this key's signatures must carry; repeat a KEY to allow several values",
+                    repeated}},
+              .run = add,
+              .examples = {"rainbow trust add keys/dev.pub --require channel=nightly --trust trust.json"}},
+             {.name = "revoke",
+              .summary = "Stop trusting a key, and record why",
+              .description = "All its signatures stop counting, since a thief can put any time in one.",
+              .options = {{"FINGERPRINT", "", "The key's whole fingerprint", required},
+                          file,
+                          {"--reason", "TEXT", "Shown to whoever verifies one of its signatures", required}},
+              .run = revoke},
+             {.name = "threshold",
+              .summary = "Set how many distinct keys must sign",
+              .description = "Keys that share either half count as one.",
+              .options = {{"N", "", "From 1 to 64", required}, file},
+              .run = threshold,
+              .examples = {"rainbow trust threshold 2 --trust trust.json"}},
+             {.name = "list",
+              .summary = "Show the keys, rules and revocations",
+              .description = "Warns if a key's file is missing or was replaced.",
+              .options = {file},
+              .run = list}},
+    };
+}
+
+} // namespace rainbow::cli

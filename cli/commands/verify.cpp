@@ -1,0 +1,281 @@
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "commands/claims.hpp"
+#include "commands/commands.hpp"
+#include "commands/early_digest.hpp"
+#include "io/input.hpp"
+#include "rainbow/manifest.hpp"
+#include "rainbow/trust.hpp"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+namespace rainbow::cli {
+namespace {
+
+Policy policy_of(const Arguments &arguments) {
+    arguments.exclude("--trust", {"--public"});
+    if (!arguments.has("--trust") && !arguments.has("--public"))
+        throw Error(Origin::input, "say whom to trust: -p NAME.pub or --trust FILE");
+    const auto minimum = arguments.get("--min-version");
+    if (minimum && !is_version(*minimum))
+        throw Error(Origin::input, "--min-version " + quote(*minimum) + " cannot be ordered",
+                    "a version is dotted numbers, such as 1.10.0 or v2.0.0-rc.1");
+
+    Policy policy;
+    if (const auto path = arguments.get("--trust")) policy = Trust::load(*path).policy(*path);
+    for (const std::string &path : arguments.all("--public"))
+        policy.keys.push_back({PublicKey::load(path), path});
+    for (const std::string &pin : arguments.all("--fingerprint"))
+        policy.pinned.push_back(parse_fingerprint(pin));
+    policy.expected = claims_of(arguments, "--expect", Origin::rejected);
+    policy.min_version = minimum;
+    policy.allow_weak = arguments.has("--allow-weak");
+    policy.check_name = arguments.has("--check-name");
+    log_debug(counted(policy.keys.size(), "trusted key") + ", threshold " + std::to_string(policy.threshold));
+    return policy;
+}
+
+// Says so before any file is read, whoever signed it.
+void require_pinned_key(const Arguments &arguments, const Policy &policy) {
+    std::vector<std::string> found, pins;
+    for (const TrustedKey &each : policy.keys) {
+        if (std::ranges::count(policy.pinned, each.key.fingerprint()) != 0) return;
+        found.push_back(to_hex(each.key.fingerprint()));
+    }
+    std::ranges::transform(policy.pinned, std::back_inserter(pins), to_hex);
+    if (!pins.empty())
+        throw Error(Origin::rejected,
+                    join(arguments.all(arguments.has("--trust") ? "--trust" : "--public"), ", ") +
+                        ": has the fingerprint " + join(found, ", ") + ", but --fingerprint pins " +
+                        join(pins, ", "));
+}
+
+Json refusal_json(const Refusal &refusal) {
+    return error_json({refusal.origin, refusal.message})
+        .set("rule", rule_name(refusal.rule))
+        .set("expected", refusal.expected)
+        .set("found", refusal.found);
+}
+
+std::string hint_for(const Verdict &verdict, const Refusal &refusal) {
+    std::vector<std::string> lines;
+    if (refusal.rule == Rule::weak) lines.emplace_back("--allow-weak accepts it all the same");
+    if (refusal.rule == Rule::kind)
+        lines.emplace_back(refusal.found == "manifest" ? "verify it with --manifest"
+                                                       : "sign it with --manifest");
+    if (refusal.rule == Rule::threshold)
+        lines.emplace_back("`rainbow sign --add` adds another key's signature");
+    for (size_t i = 0; i < verdict.blocks.size(); i++)
+        if (const auto &other = verdict.blocks[i].refusal; other && other->message != refusal.message)
+            lines.push_back("signature " + std::to_string(i + 1) + " does not count: " + other->message);
+    return join(lines, "\n");
+}
+
+class Verification {
+public:
+    Verification(const Arguments &arguments, Console &console) : arguments_(arguments), console_(console) {
+        const std::vector<std::string> &files = arguments.all("FILE");
+        if (files.size() == 1 && !arguments.has("--manifest")) early_digest_.start(files[0]);
+        policy_ = policy_of(arguments);
+        require_pinned_key(arguments, policy_);
+    }
+
+    void check_files() {
+        for (const std::string &path : arguments_.all("FILE")) {
+            try {
+                // A mistyped name should be reported as that, and not as a missing signature.
+                if (path != "-" && (!path_exists(path) || is_folder(path))) InputFile{path};
+                const std::vector<Signature> signatures = signatures_of(path);
+                files_.push(report(path, signatures, judge(path, signatures)));
+            } catch (const Error &error) {
+                record(path, error);
+            }
+        }
+        console_.report().set("files", std::move(files_));
+    }
+
+    void check_manifest(const std::string &path) {
+        const Bytes contents = read_file(path, manifest_limit);
+        const std::vector<Signature> signatures = signatures_of(path);
+        const Verdict verdict = verify_bytes(policy_, signatures, Kind::manifest, contents, own_name(path));
+        console_.report().set("manifest", report(path, signatures, verdict)).set("files", Json::array());
+        if (!verdict.accepted()) return;
+
+        const std::vector<ManifestEntry> listed = naming(path, [&] { return parse_manifest(contents); });
+        const ReleaseFolder folder(folder_of(path));
+        Index index(listed.size());
+        for (const ManifestEntry &entry : listed) index[entry.path] = &entry;
+        const std::vector<ManifestEntry> named = named_entries(folder, index, path);
+        const std::vector<ManifestEntry> &chosen = arguments_.has("FILE") ? named : listed;
+        const ReleaseFolder::Results results = [&] {
+            ProgressBar bar(console_, input_name(path));
+            return folder.check(chosen, bar.callback());
+        }();
+        for (size_t i = 0; i < chosen.size(); i++) record(folder.path_of(chosen[i].path), results[i]);
+        if (arguments_.has("--complete")) reject_unlisted(folder, index, path);
+        console_.line(counted(passed_, "file") + " OK" +
+                      (failed_ != 0 ? ", " + std::to_string(failed_) + " failed" : ""));
+        console_.report().set("files", std::move(files_));
+    }
+
+private:
+    using Index = std::unordered_map<std::string_view, const ManifestEntry *>;
+
+    std::string signature_path(const std::string &path) const {
+        if (path == "-" && !arguments_.has("--signature"))
+            throw Error(Origin::input, "standard input has no name, so give its signature with -s");
+        return arguments_.get("--signature").value_or(path + ".rsig");
+    }
+
+    std::vector<Signature> signatures_of(const std::string &path) const {
+        const std::string file = signature_path(path);
+        if (arguments_.has("--signature") || path_exists(file)) return load_signatures(file);
+        throw Error(Origin::input, path + ": has no signature, since " + file + " is missing",
+                    path.ends_with(".rsig") ? "name the signed file, not its signature"
+                                            : "if the signature is elsewhere, give it with -s");
+    }
+
+    Verdict judge(const std::string &path, const std::vector<Signature> &signatures) {
+        if (const auto digest = early_digest_.take();
+            digest && hashes_used(signatures) == std::vector{Hash::sha256}) {
+            Verdict verdict = verify(policy_, signatures, {Kind::file, {*digest}, own_name(path)});
+            // A rejection goes the longer way, which can say what happened to the file.
+            if (verdict.accepted()) return verdict;
+        }
+        ProgressBar bar(console_, input_name(path));
+        return verify_file(policy_, signatures, path, bar.callback());
+    }
+
+    void record(const std::string &path, const std::optional<Error> &error) {
+        (error ? failed_ : passed_)++;
+        if (error)
+            console_.fail(*error);
+        else
+            console_.line(path + ": OK");
+        if (!console_.json()) return;
+        Json entry = Json::object({{"file", path}, {"ok", !error}});
+        if (error) entry.set("error", error_json(*error));
+        files_.push(std::move(entry));
+    }
+
+    Json report(const std::string &path, const std::vector<Signature> &signatures, const Verdict &verdict) {
+        for (const std::string &warning : verdict.warnings) console_.warn(warning);
+        Json entry =
+            Json::object({{"file", path}, {"ok", verdict.accepted()}, {"signature", signature_path(path)}});
+        if (const auto &refusal = verdict.refusal) {
+            const std::string culprit = refusal->rule == Rule::signature ? signature_path(path) : path;
+            console_.fail(Error(refusal->origin, refusal->message, hint_for(verdict, *refusal))
+                              .about(input_name(culprit)));
+            entry.set("error", refusal_json(*refusal));
+        } else {
+            console_.line(input_name(path) + ": OK");
+        }
+        Json blocks = Json::array();
+        for (size_t i = 0; i < signatures.size(); i++) {
+            const Statement &statement = signatures[i].statement();
+            const BlockVerdict &block = verdict.blocks[i];
+            Json json = statement_json(statement).set("key", block.key_name).set("ok", !block.refusal);
+            if (block.refusal)
+                json.set("error", refusal_json(*block.refusal));
+            else if (verdict.accepted())
+                console_.field("signed by", block.key_name + " (" + to_hex(statement.fingerprint) + ")");
+            blocks.push(std::move(json));
+        }
+        show_claims(console_, verdict.claims);
+        entry.set("claims", claims_json(verdict.claims)).set("distinct_keys", verdict.distinct_keys);
+        return entry.set("threshold", policy_.threshold).set("signatures", std::move(blocks));
+    }
+
+    void record_unlisted(const std::string &path, const std::string &manifest) {
+        record(path, Error(Origin::rejected, path + ": is not listed in " + input_name(manifest)));
+    }
+
+    std::vector<ManifestEntry> named_entries(const ReleaseFolder &folder, const Index &index,
+                                             const std::string &manifest) {
+        std::vector<ManifestEntry> entries;
+        for (const std::string &path : arguments_.all("FILE")) {
+            // The list may reach a file through a link to a folder, so try the path as it is spelt first.
+            auto found = index.find(folder.spelling_of(path).value_or(""));
+            const std::string located =
+                found != index.end() ? found->second->path : folder.locate(path).value_or("");
+            if (!located.empty() && !named_.insert(located).second) continue;
+            if (found = index.find(located); found != index.end())
+                entries.push_back(*found->second);
+            else
+                record_unlisted(path, manifest);
+        }
+        return entries;
+    }
+
+    void reject_unlisted(const ReleaseFolder &folder, const Index &index, const std::string &manifest) {
+        const auto list = folder.locate(manifest), signature = folder.locate(signature_path(manifest));
+        try {
+            for (const std::string &path : folder.walk())
+                if (!index.contains(path) && path != list && path != signature && !named_.contains(path))
+                    record_unlisted(folder.path_of(path), manifest);
+        } catch (const Error &error) {
+            record(folder_of(manifest), error);
+        }
+    }
+
+    const Arguments &arguments_;
+    Console &console_;
+    EarlyDigest early_digest_;
+    Policy policy_;
+    Json files_ = Json::array();
+    std::set<std::string> named_;
+    size_t passed_ = 0, failed_ = 0;
+};
+
+void run_verify(const Arguments &arguments, Console &console) {
+    if (const auto manifest = arguments.get("--manifest"))
+        return Verification(arguments, console).check_manifest(*manifest);
+    if (arguments.has("--complete")) throw Error(Origin::input, "--complete needs --manifest");
+    if (!arguments.has("FILE")) throw Error(Origin::input, "name the files to verify, or give --manifest");
+    if (arguments.has("--signature") && arguments.all("FILE").size() > 1)
+        throw Error(Origin::input, "-s gives the signature of one file, but several are named");
+    Verification(arguments, console).check_files();
+}
+
+} // namespace
+
+Command verify_command() {
+    return {
+        .name = "verify",
+        .summary = "Check files, or a whole release, against their signatures",
+        .description =
+            "Each FILE is checked against FILE.rsig. A signature counts only if it alone passes "
+            "everything: both halves, the digest, the trust file's rules, each --expect and "
+            "--min-version. It needs no token, clock, network or home directory.\n\n"
+            "With --manifest, the list's signature is checked first, and then every listed file, or "
+            "only those named.",
+        .options = {{"FILE", "", "The files to check; - is standard input", repeated | input_file},
+                    {"-p,--public", "FILE", "A trusted public key; with several, any one is enough",
+                     repeated | input_file},
+                    {"--trust", "FILE", "Use this trust file's keys, rules and threshold", input_file},
+                    {"--fingerprint", "HEX", "Count only a key with this fingerprint", repeated},
+                    {"--expect", "KEY=VALUE", "Demand this claim", repeated},
+                    {"--min-version", "VERSION", "Demand a version claim that is no older"},
+                    {"--check-name", "", "Reject a file whose name is not the signed one"},
+                    {"--allow-weak", "", "Accept a weak set that has no Ed25519 half"},
+                    {"-s,--signature", "FILE", "Read the signature, PEM or binary, from FILE", input_file},
+                    {"--manifest", "SUMS", "Check this signed list, and the files in it", input_file},
+                    {"--complete", "", "Also reject files in the list's folder that are not listed"}},
+        .run = run_verify,
+        .examples =
+            {"rainbow verify -p release.pub firmware.bin",
+             "rainbow verify -p release.pub --expect product=sensor --min-version 1.10.0 firmware.bin",
+             "rainbow verify --trust trust.json --manifest dist/SHA256SUMS --complete"},
+    };
+}
+
+Command standalone_verify_command() {
+    Command command = verify_command();
+    command.name = "rainbow-verify";
+    for (std::string &example : command.examples) example[example.find(' ')] = '-';
+    return command;
+}
+
+} // namespace rainbow::cli

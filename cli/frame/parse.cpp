@@ -1,0 +1,141 @@
+// CLI11 reads the options. It is not shown the commands or the operands, since it gives a meaning to file
+// names such as "[a,b]" and "++".
+#include "frame/parse.hpp"
+
+#include "base/text.hpp"
+#include "rainbow/error.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace rainbow::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+Error usage_error(const Invocation &invocation, const std::string &message, const Words &close = {}) {
+    return {Origin::input, message,
+            close.empty() ? "see `" + invocation.path + " --help`"
+                          : "did you mean " + join(close, " or ") + "?"};
+}
+
+bool is_option(const std::string &word) {
+    return word.size() > 1 && word[0] == '-';
+}
+
+bool takes_value(const std::vector<Option> &options, const std::string &word) {
+    return std::ranges::any_of(options, [&](const Option &option) {
+        return !option.value.empty() && (option.key() == word || option.names.starts_with(word + ","));
+    });
+}
+
+bool takes_value(const Command &command, const std::string &word) {
+    return takes_value(command.options, word) || takes_value(common_options(), word) ||
+           std::ranges::any_of(command.subcommands,
+                               [&](const Command &each) { return takes_value(each, word); });
+}
+
+// Takes the names of the commands out of `words`, so that options may come before them too.
+void descend(Invocation &invocation, Words &words) {
+    for (size_t i = 0; i < words.size() && !invocation.command->subcommands.empty();) {
+        if (is_option(words[i])) {
+            i += takes_value(*invocation.command, words[i]) ? 2U : 1U;
+            continue;
+        }
+        const std::string word = words[i];
+        words.erase(words.begin() + static_cast<ptrdiff_t>(i));
+        const std::vector<Command> &choices = invocation.command->subcommands;
+        if (const auto found = std::ranges::find(choices, word, &Command::name); found != choices.end()) {
+            invocation.command = &*found;
+            invocation.path += " " + word;
+        } else if (word == "help") {
+            invocation.wants_help = true;
+        } else {
+            Words names;
+            for (const Command &choice : choices) names.push_back(choice.name);
+            throw usage_error(invocation, "unknown command " + quote(word), nearest(word, names));
+        }
+    }
+}
+
+// Returns the words that are not options.
+Words read_options(Invocation &invocation, const std::vector<Option> &options, Words words) {
+    CLI::App app;
+    app.allow_extras()->set_help_flag();
+    const CLI::Option *help = app.add_flag("-h,--help"), *version = app.add_flag("-V,--version");
+    std::vector<std::pair<const Option *, const CLI::Option *>> declared;
+    Words names;
+    for (const Option &option : options) {
+        if (option.is_operand()) continue;
+        CLI::Option *added = option.is_flag() ? app.add_flag(option.names)->disable_flag_override()
+                                              : app.add_option(option.names)->take_all();
+        declared.emplace_back(&option, added);
+        names.push_back(option.key());
+    }
+    for (const std::string &word : words)
+        if (word.starts_with("--") && word.find('=') == word.size() - 1)
+            throw usage_error(invocation, word.substr(0, word.size() - 1) + " is empty");
+    const std::string last = words.empty() ? "" : words.back();
+    try {
+        std::ranges::reverse(words);
+        app.parse(words);
+    } catch (const CLI::ParseError &error) {
+        throw usage_error(invocation, takes_value(options, last) ? last + " needs a value" : error.what());
+    }
+    invocation.wants_help |= help->count() != 0;
+    invocation.wants_version = version->count() != 0;
+
+    for (const auto &[option, parsed] : declared) {
+        if (parsed->count() > 1 && !option->is_flag() && (option->traits & repeated) == 0)
+            throw usage_error(invocation, option->key() + " may be given only once");
+        if (parsed->count() != 0) invocation.arguments.add(*option, parsed->results());
+    }
+    Words operands = app.remaining();
+    if (const auto unknown = std::ranges::find_if(operands, is_option); unknown != operands.end()) {
+        // Whatever follows "=" may be a secret that should not have been there.
+        const std::string name = unknown->substr(0, unknown->find('='));
+        throw usage_error(invocation, "unknown option " + quote(name), nearest(name, names));
+    }
+    return operands;
+}
+
+void assign_operands(Invocation &invocation, const Words &operands) {
+    auto next = operands.begin();
+    for (const Option &option : invocation.command->options) {
+        if (option.is_operand() && next != operands.end()) {
+            const auto end = (option.traits & repeated) != 0 ? operands.end() : next + 1;
+            invocation.arguments.add(option, {next, end});
+            next = end;
+        }
+        if ((option.traits & required) != 0 && !invocation.arguments.has(option.key()))
+            throw usage_error(invocation, option.key() + " is required");
+    }
+    if (next != operands.end()) throw usage_error(invocation, "unexpected argument " + quote(*next));
+}
+
+} // namespace
+
+Invocation parse_command_line(const Command &root, Words words) {
+    const auto mark = std::ranges::find(words, "--");
+    const Words literal(mark == words.end() ? mark : mark + 1, words.end());
+    words.erase(mark, words.end());
+
+    Invocation invocation{&root, root.name};
+    descend(invocation, words);
+    std::vector<Option> options = invocation.command->options;
+    std::ranges::move(common_options(), std::back_inserter(options));
+    Words operands = read_options(invocation, options, std::move(words));
+    if (invocation.wants_help || invocation.wants_version) return invocation;
+
+    if (!invocation.command->subcommands.empty()) {
+        Words names;
+        for (const Command &each : invocation.command->subcommands) names.push_back(each.name);
+        throw usage_error(invocation, "a command is required: " + join(names, ", "));
+    }
+    operands.insert(operands.end(), literal.begin(), literal.end());
+    assign_operands(invocation, operands);
+    return invocation;
+}
+
+} // namespace rainbow::cli

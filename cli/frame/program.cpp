@@ -1,0 +1,69 @@
+#include "frame/program.hpp"
+
+#include "base/text.hpp"
+#include "frame/console.hpp"
+#include "frame/help.hpp"
+#include "frame/parse.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace rainbow::cli {
+namespace {
+
+void prepare_process() {
+    // These become failed writes, which are reported and cleaned up after.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+    // A closed stream's number would go to the next file that is opened. These stand-ins fail every use.
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+void answer(Console &console, const std::string &member, const std::string &value, const std::string &text) {
+    console.report().set(member, value);
+    if (!console.json()) console.data(text);
+}
+
+void dispatch(const Command &root, const std::vector<std::string> &words, Console &console,
+              void (*start_trace)()) {
+    const Invocation invocation = parse_command_line(root, words);
+    const Command &command = *invocation.command;
+    if (invocation.wants_help) {
+        const std::string help = help_text(command, invocation.path);
+        return answer(console, "help", help, help);
+    }
+    if (invocation.wants_version)
+        return answer(console, "version", RAINBOW_VERSION, root.name + " " RAINBOW_VERSION "\n");
+    console = Console(invocation.arguments.has("--json"), invocation.arguments.has("--quiet"));
+    if (invocation.arguments.has("--verbose")) start_trace();
+    command.run(invocation.arguments, console);
+}
+
+} // namespace
+
+int run_program(const Command &root, int argc, char **argv, void (*start_trace)()) {
+    prepare_process();
+    const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+    if (words.empty()) {
+        std::fputs(help_text(root, root.name).c_str(), stderr);
+        return exit_code(Origin::input);
+    }
+    // Known before parsing, so that a usage error is a document too.
+    Console console(std::count(words.begin(), std::ranges::find(words, "--"), "--json") != 0, false);
+    try {
+        dispatch(root, words, console, start_trace);
+    } catch (const Error &error) {
+        console.fail(error);
+    } catch (const std::bad_alloc &) {
+        console.fail({Origin::host, "out of memory"});
+    } catch (const std::exception &error) {
+        console.fail({Origin::host, error.what()});
+    }
+    return console.finish();
+}
+
+} // namespace rainbow::cli

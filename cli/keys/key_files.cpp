@@ -1,0 +1,65 @@
+#include "keys/key_files.hpp"
+
+#include "frame/prompt.hpp"
+#include "io/input.hpp"
+
+namespace rainbow::cli {
+
+SecretKey unlock(const Arguments &arguments, const std::string &path, const KeyFile &file) {
+    Secret passphrase;
+    if (file.encrypted()) passphrase = read_secret(arguments, passphrase_source, input_name(path)).value;
+    return naming(path, [&] { return file.open(passphrase); });
+}
+
+Secret seal_new_key(const Arguments &arguments, Console &, const std::string &path, const SecretKey &key) {
+    arguments.exclude("--no-passphrase", {passphrase_source.option, new_passphrase_source.option});
+    if (arguments.has("--no-passphrase")) return KeyFile::seal(key, {}).to_pem();
+    // An option wins over a variable.
+    const bool use_new =
+        arguments.has(new_passphrase_source.option) ||
+        (is_supplied(arguments, new_passphrase_source) && !arguments.has(passphrase_source.option));
+    Secret passphrase;
+    try {
+        passphrase =
+            choose_secret(arguments, use_new ? new_passphrase_source : passphrase_source, path).value;
+    } catch (const Error &error) {
+        throw Error(error.origin(), error.what(), "--no-passphrase stores the key unencrypted");
+    }
+    return KeyFile::seal(key, passphrase).to_pem();
+}
+
+std::string public_path_beside(const std::string &key_path) {
+    return key_path.substr(0, key_path.size() - (key_path.ends_with(".key") ? 4 : 0)) + ".pub";
+}
+
+std::optional<PublicKey> public_key_beside(const std::string &key_path, const Fingerprint &fingerprint) {
+    const std::string path = public_path_beside(key_path);
+    try {
+        if (is_regular_file(path))
+            if (PublicKey key = PublicKey::load(path); key.fingerprint() == fingerprint) return key;
+    } catch (const Error &) {
+        // A damaged copy is the very reason to rebuild the key.
+    }
+    return std::nullopt;
+}
+
+PublicKey public_key_of(const std::string &key_path, const SecretKey &key) {
+    if (auto beside = public_key_beside(key_path, key.fingerprint)) return *beside;
+    return naming(key_path, [&] { return key.derive_public(); });
+}
+
+std::string estimate_text(const Security &security) {
+    if (security.bits == 0) return "no estimate";
+    return "about " + std::to_string(security.bits) + " bits" + (security.confirmed ? "" : ", unconfirmed");
+}
+
+void show_key(Console &console, Json &entry, Scheme scheme, bool hybrid, const Fingerprint &fingerprint) {
+    const Security security = scheme.security();
+    console.field("fingerprint", to_hex(fingerprint));
+    console.field("scheme", scheme.name() + (hybrid ? " + Ed25519" : ", with no Ed25519 half"));
+    console.field("security", estimate_text(security) + " (" + std::string(security.note) + ")");
+    entry.set("fingerprint", to_hex(fingerprint)).set("scheme", scheme.name());
+    entry.set("hybrid", hybrid).set("weak", scheme.weak());
+}
+
+} // namespace rainbow::cli
