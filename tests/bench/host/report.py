@@ -1,0 +1,168 @@
+#!/usr/bin/env python3
+"""Runs rainbow-bench and prints the tables of docs/performance-host.md."""
+import argparse
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterable, Optional
+
+from chart import Bar, draw
+
+LEVELS = ("I", "III", "V")
+VARIANTS = ("classic", "circumzenithal", "compressed")
+ROUND_3 = [f"rainbow-{level}-{variant}" for level in LEVELS for variant in VARIANTS]
+UOV = ["uov-Is-classic", "uov-Ip-classic", "uov-Ip-r2-classic"]
+PLAIN = ("keygen", "sign", "verify")
+OPERATIONS = (*PLAIN, "sign-prepared", "verify-prepared")
+OVER_PORTABLE = 4
+
+
+@dataclass
+class Target:
+    """How many times as fast as the peer each back end is meant to be."""
+    scheme: str
+    operation: str
+    avx2: Optional[float]
+    avx512: float
+
+
+TARGETS = [
+    *map(Target, 3 * ["rainbow-I-classic"], PLAIN, (2, 1.5, 1.3), (3, 2, 2)),
+    *map(Target, 3 * ["rainbow-III-classic"], PLAIN, (2, 1.5, 1.3), (4, 3, 1.5)),
+    *map(Target, 3 * ["rainbow-V-classic"], PLAIN, (2, 1.5, 1.3), (4, 3, 1.5)),
+    *(Target(f"rainbow-{level}-circumzenithal", "verify", 1.5, 2.5) for level in LEVELS),
+    *(Target(f"rainbow-{level}-compressed", "sign", 10, 20) for level in LEVELS),
+    *map(Target, 3 * ["rainbow-r2-IIIc-classic-aes"], PLAIN, 3 * [None], (2, 1.25, 1.15)),
+    Target("rainbow-r2-IIIc-classic", "sign-prepared", None, 1.25),
+    Target("rainbow-r2-IIIc-classic", "verify-prepared", None, 2.5),
+    *(Target(scheme, operation, 1.2, 1.5) for scheme in UOV for operation in PLAIN),
+]
+
+
+class Results:
+    """Median microseconds."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        records = [json.loads(line) for line in lines]
+        self.times = {(line["scheme"], line["op"], line["backend"]): line["ns"] / 1000 for line in records}
+        self.backend: str = records[0]["backend"]
+        self.schemes = list(dict.fromkeys(line["scheme"] for line in records))
+
+    def own(self, scheme: str, operation: str, backend: str = "") -> float:
+        return float(self.times[scheme, operation, backend or self.backend])
+
+    def floor(self, scheme: str, *parts: str) -> float:
+        return float(sum(self.times.get((scheme, part, f"floor:{self.backend}"), 0) for part in parts))
+
+    def best_peer(self, scheme: str, operation: str) -> Optional[float]:
+        wanted = (scheme, operation.removesuffix("-prepared"))
+        peers = [key for key in self.times if key[:2] == wanted and key[2].startswith("peer:")]
+        return min((self.times[key] for key in peers), default=None)
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.1f}"
+
+
+def against(ratio: float, target: Optional[float]) -> str:
+    return "none" if target is None else f"{target:g}" + ("" if ratio >= target else ", **missed**")
+
+
+def print_table(title: str, heading: list[str], rows: list[list[str]]) -> None:
+    if rows:
+        print(f"\n{title}\n")
+        for row in (heading, ["---"] + ["---:"] * (len(heading) - 1), *rows):
+            print("| " + " | ".join(row) + " |")
+
+
+def print_times(results: Results) -> None:
+    rows = []
+    for scheme in results.schemes:
+        rows.append([f"`{scheme}`", *(figure(results.own(scheme, operation)) for operation in OPERATIONS)])
+        ratio = results.own(scheme, "sign", "portable") / results.own(scheme, "sign")
+        rows[-1].append(f"{ratio:.1f}" + ("" if ratio >= OVER_PORTABLE else f", **under {OVER_PORTABLE}**"))
+    print_table("Microseconds", ["Set", *OPERATIONS, "sign, times `portable`"], rows)
+
+
+def print_floors(results: Results) -> None:
+    rows = []
+    for scheme in results.schemes:
+        floors = {"sign": results.floor(scheme, "read-secret") or results.floor(scheme, "generate"),
+                  "verify": results.floor(scheme, "read-public", "generate")}
+        rows.append([f"`{scheme}`"])
+        for operation, floor in floors.items():
+            rows[-1] += [figure(floor), f"{results.own(scheme, operation) / floor:.1f}"]
+    heading = ["Set", "sign floor, µs", "times the floor", "verify floor, µs", "times the floor"]
+    print_table("Floors", heading, rows)
+
+
+def print_ratios(results: Results) -> list[Bar]:
+    rows, bars = [], []
+    for target in TARGETS:
+        peer = results.best_peer(target.scheme, target.operation)
+        if peer is None:
+            continue
+        own = results.own(target.scheme, target.operation)
+        wanted = target.avx512 if results.backend == "avx512" else target.avx2
+        rows.append([f"`{target.scheme}` {target.operation}", figure(peer), figure(own),
+                     f"{peer / own:.2f}", against(peer / own, wanted)])
+        bars.append(Bar(f"{target.scheme} {target.operation}", peer / own, wanted))
+    print_table("Against the peers", ["Work", "Peer, µs", "Ours, µs", "Times as fast", "Target"], rows)
+    return bars
+
+
+def cpu_name() -> str:
+    text = Path("/proc/cpuinfo").read_text(encoding="utf-8").split("\n\n")[0]
+    lines = [line.partition(":") for line in text.splitlines()]
+    fields = {name.strip(): value.strip() for name, _, value in lines}
+    if "model name" not in fields:
+        return "an unnamed CPU"
+    return f"{fields['model name']} (family {fields.get('cpu family')}, model {fields.get('model')})"
+
+
+def run_bench(options: argparse.Namespace) -> Results:
+    peers = sorted(options.peers.glob("*.so")) if options.peers else []
+    if options.peers and not peers:
+        sys.exit(f"report: there is no SET.ANYTHING.so in {options.peers}")
+    if any(name.startswith("rollo") for name in options.scheme or []):
+        sys.exit("report: these tables are for signature sets; rainbow-bench itself times a KEM")
+    with_peer = [library.name.split(".")[0] for library in peers]
+    command = [options.bench, "--json", "--reference", "--seconds", options.seconds]
+    command += [f"--backend={name}" for name in dict.fromkeys([options.backend, "portable"])]
+    signers = [name for name in with_peer if not name.startswith("rollo")]
+    for scheme in options.scheme or dict.fromkeys(ROUND_3 + UOV + signers):
+        command += ["--scheme", scheme]
+        command += [f"--peer={library}" for library, name in zip(peers, with_peer) if name == scheme]
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(done.returncode)
+    return Results(done.stdout.splitlines())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bench", type=Path, default=Path(__file__).parents[3] / "build/bin/rainbow-bench")
+    parser.add_argument("--peers", type=Path, help="a folder of SET.ANYTHING.so files with NIST's API")
+    parser.add_argument("--scheme", action="append", help="only this signature set")
+    parser.add_argument("--backend", default=os.environ.get("RAINBOW_BACKEND") or "fastest")
+    parser.add_argument("--seconds", default="1", help="for each contender of each set")
+    parser.add_argument("--chart", type=Path, help="draw the ratios to the peers into this SVG file")
+    options = parser.parse_args()
+    if options.chart and not options.peers:
+        parser.error("--chart needs --peers")
+
+    results = run_bench(options)
+    print(f"`{results.backend}` on {cpu_name()}")
+    print_times(results)
+    bars = print_ratios(results)
+    print_floors(results)
+    if options.chart:
+        title = f"Times as fast as the peer: {results.backend} on {cpu_name()}"
+        options.chart.write_text(draw(title, bars), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,7 @@
+# These feed the readers the most, so they run under the sanitizers too.
+foreach(topic IN ITEMS bad_input claims formats manifest saved_files terminal)
+    rainbow_pytest(cli_${topic} test_${topic}.py LABELS sanitize)
+endforeach()
+foreach(topic IN ITEMS failed_writes keys limits schemes sign_verify trust usage)
+    rainbow_pytest(cli_${topic} test_${topic}.py)
+endforeach()

@@ -1,0 +1,1 @@
+rainbow_device_program(test-curve25519 program.c)

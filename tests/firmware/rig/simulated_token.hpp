@@ -1,0 +1,56 @@
+// The firmware's logic, built for the host, on a board that a test can reach into. One exists at a time.
+#pragma once
+
+#include "firmware/rig/flash.hpp"
+
+#include <functional>
+
+namespace rig {
+
+class SimulatedToken : public Token {
+public:
+    explicit SimulatedToken(uint64_t seed = 1);
+    SimulatedToken(const SimulatedToken &) = delete;
+    ~SimulatedToken() override;
+
+    void send(rb_bytes bytes) override;
+    // Throws if the token goes to sleep with nothing to say.
+    Bytes receive() override;
+    void reset_bus() override;
+    void power_cycle(uint64_t cut_at = 0) override;
+    void cut_power_at(uint64_t operation) override { flash.cut_at = flash.operations + operation; }
+    uint64_t flash_operations() override { return flash.operations; }
+    void save() override { saved_ = flash.contents; }
+    void restore() override { flash.contents = saved_; }
+    Bytes store() override { return flash.dump(); }
+    void flip(uint32_t offset, unsigned bit) override;
+    void set_noise(Noise value) override { noise = value; }
+    void wait(uint32_t duration_ms) override;
+
+    // Runs the main loop until it would sleep.
+    void run();
+
+    struct Port {
+        Bytes input, output;
+        size_t consumed = 0;
+        uint32_t disconnections = 0;
+    };
+
+    Flash flash;
+    Port ports[BOARD_PORTS];
+    board_port port = BOARD_USB; // that `send` and `receive` use
+    const rb_backend *backend = rb_backend_at(0);
+    Random random;
+    Noise noise = Noise::ok;
+    board_locks locks = {true, true, false};
+    board_colour lights[2] = {};
+    bool button_down = false;
+    uint32_t milliseconds = 0;
+    // The world's chance to act while the firmware is busy.
+    std::function<void()> on_poll;
+
+private:
+    Flash::Contents saved_;
+};
+
+} // namespace rig

@@ -1,0 +1,1 @@
+rainbow_pytest(real_kernel test_kernel.py LABELS slow)

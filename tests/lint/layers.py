@@ -1,0 +1,70 @@
+#!/usr/bin/env python3
+"""Checks that each part includes only what docs/architecture.md allows, and that lib/host never prints."""
+import os
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterator, Optional
+
+FREESTANDING = r"std(bool|def|int)\.h|string\.h"
+# The host's parts may use any system header, but only their own choice of these libraries.
+LIBRARIES = r"(openssl|nlohmann|spdlog|fmt|boost|CLI|unicorn|capstone)/|libusb|umockdev|glib|usbredir"
+PRINTING = re.compile(r"std::(cout|cerr|clog)\b|\b(f?printf|f?puts|perror)\(")
+
+
+@dataclass
+class Part:
+    prefix: str
+    roots: list[str]  # where its quoted includes are looked for
+    may_use: list[str]
+    system: str  # the pattern of system headers that it may include
+    hosted: bool = False
+
+
+CORE = ["lib/core", "lib/core/include"]
+HOST = ["lib/host", "lib/host/include", *CORE, "."]
+FIRMWARE = ["device-firmware", *CORE, "."]
+# The first part whose prefix matches owns a file.
+PARTS = [
+    Part("lib/core/", CORE, [], FREESTANDING + r"|\w*intrin\.h|arm_neon\.h|cpuid\.h|sys/auxv\.h|valgrind/"),
+    Part("protocol/", [*CORE, "."], ["lib/core/"], FREESTANDING),
+    Part("lib/host/", HOST, ["lib/core/", "protocol/"], r"(openssl|nlohmann|spdlog|boost)/|libusb",
+         hosted=True),
+    Part("cli/", ["cli", *HOST], ["lib/host/", "lib/core/include/"], r"(CLI|spdlog)/", hosted=True),
+    Part("device-firmware/app/engine_", FIRMWARE, ["lib/core/", "device-firmware/board/"], FREESTANDING),
+    Part("device-firmware/app/", FIRMWARE, ["lib/core/", "protocol/", "device-firmware/board/board.h"],
+         FREESTANDING),
+    Part("device-firmware/board/", FIRMWARE, [], FREESTANDING),
+    Part("device-firmware/example-bootloader/", CORE, ["lib/core/include/"], FREESTANDING),
+    Part("device-firmware/emulator/", ["device-firmware/emulator", "."], ["protocol/emulator_link.h"],
+         r"(unicorn|capstone|fmt|openssl)/|umockdev|glib|usbredir", hosted=True),
+]
+
+
+def resolve(header: str, folders: list[str]) -> Optional[str]:
+    candidates = (os.path.normpath(os.path.join(folder, header)) for folder in folders)
+    return next((path for path in candidates if os.path.isfile(path)), None)
+
+
+def allows(part: Part, file: str, bracket: str, header: str) -> bool:
+    if bracket == "<":
+        return bool(re.match(part.system, header) or part.hosted and not re.match(LIBRARIES, header))
+    path = resolve(header, [os.path.dirname(file), *part.roots])
+    return path is not None and path.startswith((part.prefix, *part.may_use))
+
+
+def violations(file: str) -> Iterator[str]:
+    part = next((part for part in PARTS if file.startswith(part.prefix)), None)
+    if part is None:
+        return
+    for number, line in enumerate(Path(file).read_text().splitlines(), 1):
+        include = re.match(r'\s*#\s*include\s*([<"])([^>"]+)', line)
+        if include and not allows(part, file, include[1], include[2]):
+            yield f"{file}:{number}: {part.prefix} may not include {include[2]}"
+        if part.prefix == "lib/host/" and PRINTING.search(line):
+            yield f"{file}:{number}: only the command line prints"
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(message for file in sys.argv[1:] for message in violations(file)) or None)

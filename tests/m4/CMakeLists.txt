@@ -1,0 +1,10 @@
+add_executable(make_bench_keys make_bench_keys.c device/record.c)
+target_link_libraries(make_bench_keys PRIVATE rainbow_core)
+target_include_directories(make_bench_keys PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+set_target_properties(make_bench_keys PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/bin)
+set_property(GLOBAL APPEND PROPERTY RAINBOW_DEVICE_GENERATORS make_bench_keys)
+
+rainbow_pytest(m4_programs test_programs.py)
+rainbow_pytest(m4_constant_time test_constant_time.py)
+rainbow_pytest(m4_every_set test_every_set.py)
+rainbow_pytest(m4_benchmarks test_benchmarks.py LABELS slow)

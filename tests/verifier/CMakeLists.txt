@@ -1,0 +1,7 @@
+rainbow_gtest(verifier_test SOURCES verifier_test.cpp agreement.cpp LIBRARIES rainbow_host)
+if(RAINBOW_SANITIZE)
+    rainbow_test(verifier_sanitized COMMAND verifier_test --gtest_brief=1 --gtest_filter=Device.* LABELS sanitize)
+endif()
+if(RAINBOW_FIRMWARE)
+    rainbow_pytest(verifier_bootloader test_bootloader.py)
+endif()
