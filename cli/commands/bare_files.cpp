@@ -1,6 +1,7 @@
 #include "commands/bare_files.hpp"
 
-#include "base/text.hpp"
+#include "base/wording.hpp"
+#include "io/paths.hpp"
 #include "io/recognise.hpp"
 
 namespace rainbow::cli {

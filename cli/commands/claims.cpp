@@ -1,6 +1,6 @@
 #include "commands/claims.hpp"
 
-#include "base/text.hpp"
+#include "base/wording.hpp"
 
 namespace rainbow::cli {
 

@@ -1,6 +1,7 @@
 #include "commands/early_digest.hpp"
 
 #include "io/input.hpp"
+#include "io/paths.hpp"
 
 #include <pthread.h>
 #include <sched.h>

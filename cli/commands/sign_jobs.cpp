@@ -1,7 +1,9 @@
 #include "commands/sign_jobs.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "commands/claims.hpp"
+#include "io/paths.hpp"
 #include "io/recognise.hpp"
 #include "rainbow/manifest.hpp"
 #include "rainbow/verify.hpp"

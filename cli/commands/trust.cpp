@@ -1,9 +1,10 @@
 #include "commands/trust.hpp"
 
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "commands/claims.hpp"
 #include "commands/commands.hpp"
 #include "io/output.hpp"
+#include "io/paths.hpp"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,9 +1,10 @@
 #include "base/log.hpp"
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "commands/claims.hpp"
 #include "commands/commands.hpp"
 #include "commands/early_digest.hpp"
 #include "io/input.hpp"
+#include "io/paths.hpp"
 #include "rainbow/manifest.hpp"
 #include "rainbow/trust.hpp"
 

@@ -1,6 +1,7 @@
 #include "frame/command.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "rainbow/error.hpp"
 
 #include <algorithm>

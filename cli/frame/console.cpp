@@ -1,6 +1,7 @@
 #include "frame/console.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/output.hpp"
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "frame/help.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 // names such as "[a,b]" and "++".
 #include "frame/parse.hpp"
 
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "rainbow/error.hpp"
 
 #include <CLI/App.hpp>

@@ -1,6 +1,5 @@
 #include "frame/program.hpp"
 
-#include "base/text.hpp"
 #include "frame/console.hpp"
 #include "frame/help.hpp"
 #include "frame/parse.hpp"

@@ -1,6 +1,7 @@
 #include "frame/prompt.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/input.hpp"
 #include "io/output.hpp"
 

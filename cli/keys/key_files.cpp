@@ -2,6 +2,7 @@
 
 #include "frame/prompt.hpp"
 #include "io/input.hpp"
+#include "io/paths.hpp"
 
 namespace rainbow::cli {
 

@@ -1,4 +1,4 @@
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "packaging/describe.hpp"
 
 #include <algorithm>

@@ -1,4 +1,3 @@
-#include "base/text.hpp"
 #include "commands/claims.hpp"
 #include "crypto/primitives.hpp"
 #include "io/output.hpp"

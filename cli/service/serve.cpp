@@ -1,4 +1,4 @@
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/input.hpp"
 #include "service/service.hpp"
 #include "service/service_cli.hpp"

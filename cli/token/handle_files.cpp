@@ -1,6 +1,7 @@
 #include "token/handle_files.hpp"
 
 #include "io/input.hpp"
+#include "io/paths.hpp"
 #include "io/recognise.hpp"
 #include "keys/key_files.hpp"
 

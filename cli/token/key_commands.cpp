@@ -1,5 +1,6 @@
 // token keys, import, handle and delete.
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "keys/key_files.hpp"
 #include "token/commands.hpp"
 #include "token/handle_files.hpp"

@@ -1,4 +1,4 @@
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "token/audit_log.hpp"
 #include "token/commands.hpp"
 #include "token/session.hpp"

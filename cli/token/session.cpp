@@ -1,6 +1,7 @@
 #include "token/session.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/input.hpp"
 #include "token/doctor.hpp"
 

@@ -1,5 +1,5 @@
 // token init, change-pin, reset and lock-debug.
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "token/commands.hpp"
 #include "token/session.hpp"
 

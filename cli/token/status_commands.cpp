@@ -1,5 +1,6 @@
 // token list, info and doctor.
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "crypto/primitives.hpp"
 #include "token/commands.hpp"
 #include "token/doctor.hpp"

@@ -7,6 +7,7 @@ add_library(rainbow_host STATIC
     base/log.cpp
     base/text.cpp
     base/wire.cpp
+    base/wording.cpp
     crypto/core_call.cpp
     crypto/digest.cpp
     crypto/ed25519_verify.cpp
@@ -16,6 +17,7 @@ add_library(rainbow_host STATIC
     io/input.cpp
     io/json.cpp
     io/output.cpp
+    io/paths.cpp
     io/pem.cpp
     io/recognise.cpp
     keys/key_file.cpp

@@ -1,6 +1,7 @@
 // PEM text in every encoding, the guess at what a file is, and PIN or passphrase files.
 #include "io/pem.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "fuzz/host_fuzz.hpp"
 
 using namespace rainbow;

@@ -1,5 +1,6 @@
 // Seeded properties of the readers and writers of text.
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "host/support.hpp"
 #include "io/json.hpp"
 #include "io/pem.hpp"

@@ -1,6 +1,6 @@
 #include "base/log.hpp"
 
-#include "base/text.hpp"
+#include "base/wording.hpp"
 
 namespace rainbow {
 namespace {

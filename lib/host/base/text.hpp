@@ -1,4 +1,4 @@
-// Reading text as people save it, and showing text that cannot be trusted.
+// Reading text as people save it.
 #pragma once
 
 #include "rainbow/bytes.hpp"
@@ -11,6 +11,8 @@ std::string_view decode_text(ByteView bytes, Secret &storage);
 // A PIN or passphrase from any source: decoded, trimmed, and refused unless it is UTF-8.
 Secret normalise_secret(ByteView bytes);
 
+// Removes one character from `text`. If it does not start with one, removes one byte and gives nothing.
+std::optional<uint32_t> take_character(std::string_view &text);
 bool is_utf8(std::string_view text);
 // Without outer ASCII white space.
 std::string_view trim(std::string_view text);
@@ -19,20 +21,7 @@ std::string_view take_line(std::string_view &text);
 // The same, but a lone CR ends a line too.
 std::string_view take_any_line(std::string_view &text);
 std::string to_lower(std::string_view text);
-std::string join(std::span<const std::string> parts, std::string_view separator);
 // Decimal digits only.
 std::optional<uint64_t> parse_number(std::string_view text);
-// "1 file", "2 files".
-std::string counted(uint64_t count, std::string_view noun);
-// "16 MiB" for a whole number of KiB or MiB, otherwise "123 bytes".
-std::string size_text(uint64_t size);
-
-// Escapes whatever could move the cursor, start a line or reorder one, and bytes that are not UTF-8.
-std::string printable(std::string_view text);
-// Printable, in double quotes, and cut short if it is very long.
-std::string quote(std::string_view text);
-
-// The few names that a mistyped one most likely meant; empty if none is close.
-std::vector<std::string> nearest(std::string_view typed, std::span<const std::string> names);
 
 } // namespace rainbow

@@ -1,6 +1,7 @@
 #include "base/wire.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "rainbow/error.hpp"
 
 namespace rainbow {

@@ -1,7 +1,7 @@
 #include "crypto/core_call.hpp"
 
 #include "base/log.hpp"
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "crypto/primitives.hpp"
 #include "rainbow/error.hpp"
 

@@ -1,6 +1,7 @@
 #include "rainbow/digest.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "crypto/primitives.hpp"
 #include "io/input.hpp"
 

@@ -1,6 +1,6 @@
 #include "io/json.hpp"
 
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "rainbow/error.hpp"
 
 #include <nlohmann/json.hpp>

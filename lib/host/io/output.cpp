@@ -2,6 +2,7 @@
 
 #include "crypto/primitives.hpp"
 #include "io/input.hpp"
+#include "io/paths.hpp"
 #include "io/recognise.hpp"
 
 #include <csignal>

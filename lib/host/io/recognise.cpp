@@ -1,6 +1,7 @@
 #include "io/recognise.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/input.hpp"
 
 #include <algorithm>

@@ -3,7 +3,6 @@
 // file   = header str(seeds, encrypted and tagged)  or  header str(seeds) str(SHA-256 of all before)
 #include "rainbow/keys.hpp"
 
-#include "base/text.hpp"
 #include "base/wire.hpp"
 #include "crypto/primitives.hpp"
 #include "io/input.hpp"

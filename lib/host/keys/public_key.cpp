@@ -1,6 +1,6 @@
 #include "rainbow/keys.hpp"
 
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "crypto/core_call.hpp"
 #include "crypto/primitives.hpp"
 #include "io/input.hpp"

@@ -1,6 +1,7 @@
 #include "rainbow/scheme.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "keys/names.hpp"
 #include "scheme/describe.h"
 

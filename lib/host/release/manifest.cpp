@@ -1,6 +1,7 @@
 #include "rainbow/manifest.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/recognise.hpp"
 
 #include <algorithm>

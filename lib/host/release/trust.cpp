@@ -2,8 +2,10 @@
 
 #include "base/text.hpp"
 #include "base/wire.hpp"
+#include "base/wording.hpp"
 #include "io/input.hpp"
 #include "io/json.hpp"
+#include "io/paths.hpp"
 #include "io/recognise.hpp"
 
 #include <set>

@@ -1,10 +1,11 @@
 #include "rainbow/verify.hpp"
 
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "crypto/core_call.hpp"
 #include "crypto/primitives.hpp"
 #include "envelope/envelope.h"
 #include "io/input.hpp"
+#include "io/paths.hpp"
 #include "release/mismatch.hpp"
 
 #include <algorithm>

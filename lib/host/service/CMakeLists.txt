@@ -15,8 +15,8 @@ add_library(rainbow_service STATIC
     http/tls.cpp
     judge.cpp
     keyring.cpp
+    metrics.cpp
     remote_signer.cpp
-    reporting.cpp
     requests.cpp
     service.cpp
     signing.cpp

@@ -1,6 +1,7 @@
 #include "service/access.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "crypto/primitives.hpp"
 
 #include <algorithm>

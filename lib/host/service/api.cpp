@@ -1,6 +1,8 @@
 #include "service/api.hpp"
 
 #include "base/log.hpp"
+#include "base/text.hpp"
+#include "base/wording.hpp"
 
 namespace rainbow::service {
 namespace {

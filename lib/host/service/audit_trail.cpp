@@ -1,7 +1,7 @@
 #include "service/audit_trail.hpp"
 
-#include "base/text.hpp"
 #include "io/output.hpp"
+#include "io/paths.hpp"
 #include "service/requests.hpp"
 
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 
 #include "io/input.hpp"
 #include "rainbow/signature.hpp"
-#include "service/reporting.hpp"
+#include "service/log.hpp"
 
 #include <condition_variable>
 #include <thread>

@@ -2,7 +2,9 @@
 
 #include "base/text.hpp"
 #include "base/wire.hpp"
+#include "base/wording.hpp"
 #include "io/input.hpp"
+#include "io/paths.hpp"
 
 #include <set>
 

@@ -1,7 +1,7 @@
 // Requests that wait for a worker. Clients take turns, so a flood from one delays another by one request.
 #pragma once
 
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "service/http/message.hpp"
 
 #include <algorithm>

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "io/input.hpp"
+#include "io/paths.hpp"
 #include "io/recognise.hpp"
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "service/remote_signer.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "crypto/primitives.hpp"
 #include "service/http/client.hpp"
 #include "service/http/codec.hpp"

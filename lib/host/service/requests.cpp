@@ -1,6 +1,6 @@
 #include "service/requests.hpp"
 
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/input.hpp"
 #include "service/http/message.hpp"
 

@@ -1,5 +1,6 @@
 #include "service/service.hpp"
 
+#include "base/wording.hpp"
 #include "service/api.hpp"
 
 namespace rainbow::service {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "service/keyring.hpp"
-#include "service/reporting.hpp"
+#include "service/log.hpp"
 #include "token/transport.hpp"
 
 namespace rainbow::service {

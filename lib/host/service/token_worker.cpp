@@ -1,5 +1,6 @@
 #include "service/token_worker.hpp"
 
+#include "base/wording.hpp"
 #include "token/connect.hpp"
 
 namespace rainbow::service {

@@ -4,7 +4,8 @@
 
 #include "service/fair_queue.hpp"
 #include "service/keyring.hpp"
-#include "service/reporting.hpp"
+#include "service/log.hpp"
+#include "service/metrics.hpp"
 #include "service/requests.hpp"
 #include "token/token_signer.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "service/fair_queue.hpp"
-#include "service/reporting.hpp"
+#include "service/log.hpp"
 
 #include <thread>
 

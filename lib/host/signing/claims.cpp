@@ -1,6 +1,7 @@
 #include "rainbow/signature.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "crypto/core_call.hpp"
 #include "signing/flaw.hpp"
 

@@ -1,7 +1,8 @@
 #include "token/address.hpp"
 
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "protocol/messages.h"
+#include "rainbow/bytes.hpp"
 #include "rainbow/error.hpp"
 
 namespace rainbow::token {

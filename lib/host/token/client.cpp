@@ -1,7 +1,7 @@
 #include "token/client.hpp"
 
 #include "base/log.hpp"
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "crypto/core_call.hpp"
 #include "crypto/primitives.hpp"
 #include "token/address.hpp"

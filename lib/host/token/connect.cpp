@@ -1,6 +1,6 @@
 #include "token/connect.hpp"
 
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "token/usb.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "token/doctor.hpp"
 
-#include "base/text.hpp"
+#include "base/wording.hpp"
 #include "token/audit_log.hpp"
 #include "token/usb.hpp"
 

@@ -1,7 +1,7 @@
 #include "token/handle.hpp"
 
-#include "base/text.hpp"
 #include "base/wire.hpp"
+#include "base/wording.hpp"
 #include "io/input.hpp"
 #include "io/pem.hpp"
 #include "rainbow/sign.h"

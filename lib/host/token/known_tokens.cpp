@@ -4,6 +4,7 @@
 #include "base/wire.hpp"
 #include "io/input.hpp"
 #include "io/output.hpp"
+#include "io/paths.hpp"
 #include "token/address.hpp"
 
 #include <cstdlib>

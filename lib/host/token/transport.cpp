@@ -1,6 +1,6 @@
 #include "token/transport.hpp"
 
-#include "base/text.hpp"
+#include "base/wording.hpp"
 
 #include <poll.h>
 #include <thread>

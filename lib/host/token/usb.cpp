@@ -2,6 +2,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "protocol/frame.h"
 #include "protocol/transport.h"
 #include "token/address.hpp"

@@ -1,6 +1,7 @@
 #include "service/http/client.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "service/http/codec.hpp"
 #include "service/http/stream.hpp"
 

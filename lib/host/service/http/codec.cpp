@@ -1,6 +1,7 @@
 #include "service/http/codec.hpp"
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "rainbow/error.hpp"
 
 #include <boost/beast/http/parser.hpp>

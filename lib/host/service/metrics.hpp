@@ -1,4 +1,4 @@
-// What the service tells its operator: a log, and figures for Prometheus. Any thread may use either.
+// Figures for Prometheus. Any thread may use them.
 #pragma once
 
 #include "service/http/message.hpp"
@@ -7,13 +7,6 @@
 #include <mutex>
 
 namespace rainbow::service {
-
-enum class Level { info, warning, error };
-// Never pass a secret, or anything from a request's head.
-using Log = std::function<void(Level, const std::string &line)>;
-
-// Logs the cause, which the client is not told.
-Problem internal_problem(const Log &log, const std::exception &cause);
 
 enum class Metric {
     requests,

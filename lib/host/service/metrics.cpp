@@ -1,4 +1,4 @@
-#include "service/reporting.hpp"
+#include "service/metrics.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -44,11 +44,6 @@ std::string number_text(double value) {
 }
 
 } // namespace
-
-Problem internal_problem(const Log &log, const std::exception &cause) {
-    log(Level::error, cause.what());
-    return {500, "internal", "the service failed; its log says why"};
-}
 
 void Metrics::add(Metric metric, Labels labels, double amount) {
     const std::lock_guard lock(mutex_);

@@ -1,0 +1,28 @@
+// Putting messages together, from text that cannot be trusted too.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rainbow {
+
+std::string join(std::span<const std::string> parts, std::string_view separator);
+// "1 file", "2 files".
+std::string counted(uint64_t count, std::string_view noun);
+// "16 MiB" for a whole number of KiB or MiB, otherwise "123 bytes".
+std::string size_text(uint64_t size);
+
+// Escapes whatever could move the cursor, start a line or reorder one, and bytes that are not UTF-8.
+std::string printable(std::string_view text);
+// Printable, in double quotes, and cut short if it is very long.
+std::string quote(std::string_view text);
+// Each quoted, with " or " between them.
+std::string quote_choices(std::span<const std::string> values);
+
+// The few names that a mistyped one most likely meant; empty if none is close.
+std::vector<std::string> nearest(std::string_view typed, std::span<const std::string> names);
+
+} // namespace rainbow

@@ -1,0 +1,52 @@
+#include "io/paths.hpp"
+
+#include <filesystem>
+#include <sys/stat.h>
+
+namespace rainbow {
+
+namespace fs = std::filesystem;
+
+std::string folder_of(const std::string &path) {
+    const fs::path parent = fs::path(path).parent_path();
+    return parent.empty() ? "." : parent.string();
+}
+
+std::string resolved(const std::string &path) {
+    std::error_code error;
+    const fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
+    return error ? path : real.string();
+}
+
+std::string own_name(const std::string &path) {
+    if (path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/")) return {};
+    return path_exists(path) && !is_regular_file(path) ? "" : fs::path(path).filename().string();
+}
+
+bool is_regular_file(const std::string &path) {
+    std::error_code error;
+    return path != "-" && fs::is_regular_file(path, error);
+}
+
+std::optional<uint64_t> regular_size(const std::string &path) {
+    struct stat status {};
+    if (path == "-" || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+    return static_cast<uint64_t>(status.st_size);
+}
+
+bool is_folder(const std::string &path) {
+    std::error_code error;
+    return path != "-" && fs::is_directory(path, error);
+}
+
+bool is_link(const std::string &path) {
+    std::error_code error;
+    return fs::is_symlink(path, error);
+}
+
+bool path_exists(const std::string &path) {
+    struct stat status {};
+    return lstat(path.c_str(), &status) == 0;
+}
+
+} // namespace rainbow

@@ -1,0 +1,24 @@
+// What a path names, without opening it. "-" is standard input.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace rainbow {
+
+// The folder that holds `path`; "." if it names none.
+std::string folder_of(const std::string &path);
+// The last part of the path; empty for standard input, a pipe or a device, which have no name of their own.
+std::string own_name(const std::string &path);
+// Absolute, and with the links resolved as far as it exists.
+std::string resolved(const std::string &path);
+bool is_regular_file(const std::string &path);
+// Nothing for anything but a regular file.
+std::optional<uint64_t> regular_size(const std::string &path);
+bool is_folder(const std::string &path);
+bool is_link(const std::string &path);
+// True for a broken link too.
+bool path_exists(const std::string &path);
+
+} // namespace rainbow
