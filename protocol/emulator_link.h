@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { EMULATOR_LINK_VERSION = 1, EMULATOR_LINK_HEADER_BYTES = 4, EMULATOR_LINK_MAX_PAYLOAD = 65535 };
+enum { EMULATOR_LINK_VERSION = 1, EMULATOR_LINK_HEADER_BYTES = 4 };
 
 enum emulator_link_type {
     /* To the emulator. */

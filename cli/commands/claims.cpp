@@ -1,6 +1,7 @@
 #include "commands/claims.hpp"
 
 #include "base/wording.hpp"
+#include "release/claim_rules.hpp"
 
 namespace rainbow::cli {
 
@@ -24,12 +25,6 @@ Claims claims_of(const Arguments &arguments, const std::string &option, Origin c
             throw Error(conflict, option + " gives " + quote(key) + " two values, " + quote(claims[key]) +
                                       " and " + quote(value) + ", but a claim has only one");
     return claims;
-}
-
-Json claims_json(const Claims &claims) {
-    Json json = Json::object();
-    for (const auto &[key, value] : claims) json.set(key, value);
-    return json;
 }
 
 void show_claims(Console &console, const Claims &claims) {

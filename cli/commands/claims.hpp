@@ -13,7 +13,6 @@ std::vector<std::pair<std::string, std::string>> claim_pairs(const Arguments &ar
 // The same. Two values for one key are an error of the origin `conflict`.
 Claims claims_of(const Arguments &arguments, const std::string &option, Origin conflict);
 
-Json claims_json(const Claims &claims);
 void show_claims(Console &console, const Claims &claims);
 Json statement_json(const Statement &statement);
 

@@ -47,7 +47,7 @@ void keygen(const Arguments &arguments, Console &console) {
         return keygen_with_token(arguments, console, scheme, hybrid, key_path, public_path);
 
     const KeyPair pair = KeyPair::generate(scheme, hybrid);
-    outputs.add(key_path, seal_new_key(arguments, console, key_path, pair.secret_key), Existing::refuse,
+    outputs.add(key_path, seal_new_key(arguments, key_path, pair.secret_key), Existing::refuse,
                 Access::owner_only);
     outputs.add(public_path, as_bytes(pair.public_key.to_pem()), Existing::refuse);
     outputs.commit();

@@ -3,8 +3,8 @@
 #include "commands/claims.hpp"
 #include "commands/commands.hpp"
 #include "commands/sign_jobs.hpp"
-#include "io/paths.hpp"
 #include "io/recognise.hpp"
+#include "keys/companions.hpp"
 #include "keys/key_files.hpp"
 #include "rainbow/signer.hpp"
 #include "service/service_cli.hpp"
@@ -36,18 +36,6 @@ SigningKey read_signing_key(const Arguments &arguments) {
         throw Error(Origin::input, input_name(path) + ": is a key file, so --token would not be used",
                     "`rainbow token import` puts it on a token and gives a handle to sign with");
     return key;
-}
-
-PublicKey read_public_key(const Arguments &arguments, const SigningKey &key) {
-    const std::string path = arguments.get("--public").value_or(public_path_beside(key.path));
-    if (!arguments.has("--public") && !path_exists(path))
-        throw Error(Origin::input, path + ": is missing, and each new signature is checked against it",
-                    "give the public key with -p, or rebuild it with `rainbow pubkey KEY -o NAME.pub`");
-    PublicKey public_key = PublicKey::load(path);
-    if (public_key.fingerprint() != key.fingerprint)
-        throw Error(Origin::input, input_name(path) + ": is the key " + to_hex(public_key.fingerprint()) +
-                                       ", but " + input_name(key.path) + " is " + to_hex(key.fingerprint));
-    return public_key;
 }
 
 bool wants_server(const Arguments &arguments) {
@@ -101,7 +89,8 @@ void sign(const Arguments &arguments, Console &console) {
     const bool remote = wants_server(arguments);
     const SigningKey key = remote ? SigningKey() : read_signing_key(arguments);
     const PublicKey public_key =
-        remote ? PublicKey::load(arguments.value("--public")) : read_public_key(arguments, key);
+        remote ? PublicKey::load(arguments.value("--public"))
+               : load_public_half(key.path, key.fingerprint, arguments.get("--public").value_or(""), "-p");
     std::unique_ptr<Signer> signer = open_server_signer(arguments, console, public_key);
     if (public_key.scheme().weak()) console.warn(public_key.scheme().weakness());
 

@@ -154,11 +154,8 @@ void show_trust(Console &console, Json &entry, const Trust &trust) {
         console.field("trusted", key.name);
         console.field("fingerprint", to_hex(key.fingerprint));
         console.field("file", key.file);
-        for (const auto &[claim, values] : key.required) {
-            std::vector<std::string> quoted;
-            std::ranges::transform(values, std::back_inserter(quoted), quote);
-            console.field("requires", claim + "=" + join(quoted, " or "));
-        }
+        for (const auto &[claim, values] : key.required)
+            console.field("requires", claim + "=" + quote_choices(values));
     }
     for (const Revocation &revocation : trust.revoked) {
         console.line("");

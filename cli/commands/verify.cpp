@@ -7,6 +7,7 @@
 #include "io/paths.hpp"
 #include "rainbow/manifest.hpp"
 #include "rainbow/trust.hpp"
+#include "release/claim_rules.hpp"
 
 #include <algorithm>
 #include <set>

@@ -4,6 +4,7 @@
 #include "base/wording.hpp"
 #include "io/input.hpp"
 #include "io/output.hpp"
+#include "keys/companions.hpp"
 
 #include <csignal>
 #include <cstdlib>
@@ -62,12 +63,6 @@ const char *variable_of(const SecretSource &source) {
     return value != nullptr && *value != '\0' ? value : nullptr;
 }
 
-Secret cleaned(ByteView raw, const std::string &where, const SecretSource &source) {
-    Secret value = naming(where, [&] { return normalise_secret(raw); });
-    if (value.empty()) throw Error(Origin::input, input_name(where) + ": the " + source.noun + " is empty");
-    return value;
-}
-
 } // namespace
 
 bool is_supplied(const Arguments &arguments, const SecretSource &source) {
@@ -75,10 +70,9 @@ bool is_supplied(const Arguments &arguments, const SecretSource &source) {
 }
 
 GivenSecret read_secret(const Arguments &arguments, const SecretSource &source, const std::string &subject) {
-    if (const auto path = arguments.get(source.option))
-        return {cleaned(read_secret_file(*path, secret_file_limit), *path, source), false};
+    if (const auto path = arguments.get(source.option)) return {load_secret(*path, source.noun), false};
     if (const char *value = variable_of(source))
-        return {cleaned(as_bytes(value), source.variable, source), false};
+        return {clean_secret(as_bytes(value), source.variable, source.noun), false};
 
     const Descriptor terminal = open_terminal();
     const std::string wanted = std::string("the ") + source.noun + " for " + subject;
@@ -86,7 +80,7 @@ GivenSecret read_secret(const Arguments &arguments, const SecretSource &source, 
         throw Error(Origin::input, wanted + " is needed: give " + source.option + " FILE, set " +
                                        source.variable + ", or run this in a terminal");
     const EchoOff echo_off(terminal.get());
-    return {cleaned(ask(terminal, "Enter " + wanted + ": "), "the terminal", source), true};
+    return {clean_secret(ask(terminal, "Enter " + wanted + ": "), "the terminal", source.noun), true};
 }
 
 GivenSecret choose_secret(const Arguments &arguments, const SecretSource &source,

@@ -3,8 +3,17 @@
 #include "frame/prompt.hpp"
 #include "io/input.hpp"
 #include "io/paths.hpp"
+#include "keys/companions.hpp"
 
 namespace rainbow::cli {
+namespace {
+
+std::string estimate_text(const Security &security) {
+    if (security.bits == 0) return "no estimate";
+    return "about " + std::to_string(security.bits) + " bits" + (security.confirmed ? "" : ", unconfirmed");
+}
+
+} // namespace
 
 SecretKey unlock(const Arguments &arguments, const std::string &path, const KeyFile &file) {
     Secret passphrase;
@@ -12,7 +21,7 @@ SecretKey unlock(const Arguments &arguments, const std::string &path, const KeyF
     return naming(path, [&] { return file.open(passphrase); });
 }
 
-Secret seal_new_key(const Arguments &arguments, Console &, const std::string &path, const SecretKey &key) {
+Secret seal_new_key(const Arguments &arguments, const std::string &path, const SecretKey &key) {
     arguments.exclude("--no-passphrase", {passphrase_source.option, new_passphrase_source.option});
     if (arguments.has("--no-passphrase")) return KeyFile::seal(key, {}).to_pem();
     // An option wins over a variable.
@@ -29,10 +38,6 @@ Secret seal_new_key(const Arguments &arguments, Console &, const std::string &pa
     return KeyFile::seal(key, passphrase).to_pem();
 }
 
-std::string public_path_beside(const std::string &key_path) {
-    return key_path.substr(0, key_path.size() - (key_path.ends_with(".key") ? 4 : 0)) + ".pub";
-}
-
 std::optional<PublicKey> public_key_beside(const std::string &key_path, const Fingerprint &fingerprint) {
     const std::string path = public_path_beside(key_path);
     try {
@@ -47,11 +52,6 @@ std::optional<PublicKey> public_key_beside(const std::string &key_path, const Fi
 PublicKey public_key_of(const std::string &key_path, const SecretKey &key) {
     if (auto beside = public_key_beside(key_path, key.fingerprint)) return *beside;
     return naming(key_path, [&] { return key.derive_public(); });
-}
-
-std::string estimate_text(const Security &security) {
-    if (security.bits == 0) return "no estimate";
-    return "about " + std::to_string(security.bits) + " bits" + (security.confirmed ? "" : ", unconfirmed");
 }
 
 void show_key(Console &console, Json &entry, Scheme scheme, bool hybrid, const Fingerprint &fingerprint) {

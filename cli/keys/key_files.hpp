@@ -11,18 +11,13 @@ namespace rainbow::cli {
 SecretKey unlock(const Arguments &arguments, const std::string &path, const KeyFile &file);
 // The text of a new key file, under the new passphrase if one is supplied and else the passphrase, or in the
 // clear under --no-passphrase.
-Secret seal_new_key(const Arguments &arguments, Console &console, const std::string &path,
-                    const SecretKey &key);
+Secret seal_new_key(const Arguments &arguments, const std::string &path, const SecretKey &key);
 
-// NAME.pub for NAME.key.
-std::string public_path_beside(const std::string &key_path);
 // The public key beside a key file, if there is one and it has this fingerprint.
 std::optional<PublicKey> public_key_beside(const std::string &key_path, const Fingerprint &fingerprint);
 // That one, or else the one that the seeds give.
 PublicKey public_key_of(const std::string &key_path, const SecretKey &key);
 
-// "about 157 bits", or "no estimate".
-std::string estimate_text(const Security &security);
 void show_key(Console &console, Json &entry, Scheme scheme, bool hybrid, const Fingerprint &fingerprint);
 
 } // namespace rainbow::cli

@@ -3,7 +3,7 @@
 #include "io/input.hpp"
 #include "io/paths.hpp"
 #include "io/recognise.hpp"
-#include "keys/key_files.hpp"
+#include "keys/companions.hpp"
 
 namespace rainbow::cli {
 namespace {

@@ -76,7 +76,7 @@ void keygen_with_token(const Arguments &arguments, Console &console, Scheme sche
     } else {
         const KeyPair pair = KeyPair::generate(scheme, hybrid);
         if (backup_path)
-            outputs.add(*backup_path, seal_new_key(arguments, console, *backup_path, pair.secret_key),
+            outputs.add(*backup_path, seal_new_key(arguments, *backup_path, pair.secret_key),
                         Existing::refuse, Access::owner_only);
         import_new_key(client, console, pair.secret_key, touch);
         public_key = pair.public_key;

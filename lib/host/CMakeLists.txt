@@ -20,10 +20,12 @@ add_library(rainbow_host STATIC
     io/paths.cpp
     io/pem.cpp
     io/recognise.cpp
+    keys/companions.cpp
     keys/key_file.cpp
     keys/public_key.cpp
     keys/scheme.cpp
     keys/secret_key.cpp
+    release/claim_rules.cpp
     release/folder.cpp
     release/manifest.cpp
     release/mismatch.cpp

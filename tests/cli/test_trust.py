@@ -178,7 +178,7 @@ def test_edits_that_are_refused(team):
     ('"threshold": 1', '"threshold": 2, "threshold": 1', "twice"),
     ('"threshold": 1,', '', '"threshold" is missing'),
     ('"require"', '"requires"', 'unknown field "requires"'),
-    ('"require": {}', '"require": {"a": []}', "empty list"),
+    ('"require": {}', '"require": {"a": []}', "allows no value"),
     ('"ann.pub"', '"/ann.pub"', "not a relative path"),
     ('"revoked": []', '"revoked": [],', "not valid JSON"),
     ('"revoked": []', '"revoked": ' + "[" * 100000, "nested deeper"),

@@ -7,24 +7,12 @@
 #include "io/json.hpp"
 #include "io/paths.hpp"
 #include "io/recognise.hpp"
+#include "release/claim_rules.hpp"
 
 #include <set>
 
 namespace rainbow {
 namespace {
-
-RequiredClaims parse_required(const Json &json) {
-    RequiredClaims required;
-    for (const auto &[key, values] : json.members("\"require\"")) {
-        const std::string what = "the allowed values of " + quote(key);
-        if (values.items(what).empty()) throw Error(Origin::input, what + " are an empty list");
-        for (const Json &value : values.items(what)) {
-            check_claim(key, value.string("each of " + what));
-            required[key].push_back(value.string(what));
-        }
-    }
-    return required;
-}
 
 Fingerprint fingerprint_in(const Json &json) {
     return parse_fingerprint(json.string("a fingerprint"));
@@ -99,12 +87,10 @@ Trust Trust::load(const std::string &path) {
 std::string Trust::to_json() const {
     Json key_list = Json::array(), revoked_list = Json::array();
     for (const TrustEntry &entry : keys) {
-        Json required = Json::object();
-        for (const auto &[key, values] : entry.required) required.set(key, Json::array(values));
         key_list.push(Json::object({{"name", utf8(entry.name)},
                                     {"fingerprint", to_hex(entry.fingerprint)},
                                     {"file", utf8(entry.file)},
-                                    {"require", required}}));
+                                    {"require", required_json(entry.required)}}));
     }
     for (const Revocation &revocation : revoked) {
         Json halves = Json::array();

@@ -6,6 +6,7 @@
 #include "envelope/envelope.h"
 #include "io/input.hpp"
 #include "io/paths.hpp"
+#include "release/claim_rules.hpp"
 #include "release/mismatch.hpp"
 
 #include <algorithm>
@@ -103,11 +104,6 @@ Refusal refuse_claim(Rule rule, const Claims &claims, const std::string &key, co
             found->second};
 }
 
-bool claims_one_of(const Claims &claims, const std::string &key, std::span<const std::string> allowed) {
-    const auto found = claims.find(key);
-    return found != claims.end() && std::ranges::count(allowed, found->second) != 0;
-}
-
 Check check_version(const Claims &claims, const std::string &minimum) {
     const auto found = claims.find("version");
     int order = -1;
@@ -121,12 +117,10 @@ Check check_version(const Claims &claims, const std::string &minimum) {
 
 Check check_claims(const Policy &policy, const TrustedKey &trusted, const Claims &claims,
                    const Target &target) {
-    for (const auto &[key, allowed] : trusted.required) {
-        if (claims_one_of(claims, key, allowed)) continue;
-        std::vector<std::string> quoted;
-        std::ranges::transform(allowed, std::back_inserter(quoted), quote);
+    if (const auto *rule = unmet_rule(trusted.required, claims)) {
+        const auto &[key, allowed] = *rule;
         return refuse_claim(Rule::require, claims, key,
-                            "the trust file requires " + join(quoted, " or ") + " of the key " +
+                            "the trust file requires " + quote_choices(allowed) + " of the key " +
                                 quote(trusted.name),
                             join(allowed, " or "));
     }

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "crypto/primitives.hpp"
+#include "release/claim_rules.hpp"
 
 #include <algorithm>
 
@@ -68,15 +69,12 @@ void Access::authorise(const ClientConfig &client, const SignRequest &request) {
     if (std::ranges::count(client.keys, request.key) == 0)
         throw Problem(403, "key-not-allowed", who + " may not sign with the key " + to_hex(request.key));
     const Claims &claims = request.subject.claims;
-    for (const auto &[key, allowed] : client.required) {
-        const auto found = claims.find(key);
-        if (found != claims.end() && std::ranges::count(allowed, found->second) != 0) continue;
-        std::vector<std::string> quoted;
-        std::ranges::transform(allowed, std::back_inserter(quoted), quote);
+    if (const auto *rule = unmet_rule(client.required, claims)) {
+        const auto &[key, allowed] = *rule;
+        const std::string given = claims.contains(key) ? quote(claims.at(key)) : "none";
         throw Problem(403, "claim-not-allowed",
-                      join({{who, "must give", join(quoted, " or "), "as the claim", key + ", but gave",
-                             found != claims.end() ? quote(found->second) : "none"}},
-                           " "));
+                      who + " must give " + quote_choices(allowed) + " as the claim " + key + ", but gave " +
+                          given);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "base/wording.hpp"
 #include "io/input.hpp"
 #include "io/paths.hpp"
+#include "release/claim_rules.hpp"
 
 #include <set>
 
@@ -52,20 +53,6 @@ Fingerprint hash_in(const Json &parent, const char *field) {
         throw Error(Origin::input, quote(field) + " must be the 64 hex digits of a SHA-256",
                     "`rainbow credential` makes a client's entry");
     return parse_fingerprint(hex);
-}
-
-RequiredClaims parse_required(const Json &json) {
-    RequiredClaims required;
-    for (const auto &[key, value] : json.members("\"require\"")) {
-        const std::string what = "an allowed value of " + quote(key);
-        for (const Json &one : value.type() == Json::Type::array ? value.items(what) : std::vector{value}) {
-            check_claim(key, one.string(what));
-            required[key].push_back(one.string(what));
-        }
-        if (!required.contains(key))
-            throw Error(Origin::input, "\"require\" allows no value of " + quote(key));
-    }
-    return required;
 }
 
 Rate parse_rate(const Json &json) {
@@ -204,12 +191,11 @@ void check_client_name(const std::string &name) {
 }
 
 Json client_json(const ClientConfig &client) {
-    Json keys = Json::array(), required = Json::object();
+    Json keys = Json::array();
     for (const Fingerprint &key : client.keys) keys.push(to_hex(key));
-    for (const auto &[key, values] : client.required) required.set(key, Json::array(values));
     Json json = Json::object(
         {{"name", client.name}, {"token_sha256", to_hex(client.credential_hash)}, {"keys", keys}});
-    if (!client.required.empty()) json.set("require", required);
+    if (!client.required.empty()) json.set("require", required_json(client.required));
     if (client.rate)
         json.set("rate",
                  Json::object({{"per_minute", client.rate->per_minute}, {"burst", client.rate->burst}}));

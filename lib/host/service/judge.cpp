@@ -1,6 +1,7 @@
 #include "service/judge.hpp"
 
 #include "rainbow/trust.hpp"
+#include "release/claim_rules.hpp"
 
 #include <algorithm>
 

@@ -1,33 +1,16 @@
 #include "service/keyring.hpp"
 
-#include "base/text.hpp"
 #include "io/input.hpp"
-#include "io/paths.hpp"
 #include "io/recognise.hpp"
+#include "keys/companions.hpp"
 
 #include <algorithm>
 
 namespace rainbow::service {
 namespace {
 
-Secret secret_in(const std::string &path) {
-    const Secret contents = read_secret_file(path, secret_file_limit);
-    Secret secret = naming(path, [&] { return normalise_secret(contents); });
-    if (secret.empty()) throw Error(Origin::input, path + ": is empty");
-    return secret;
-}
-
 PublicKey load_public_key(const KeyConfig &config, const Fingerprint &fingerprint) {
-    const std::string stem = config.key.substr(0, config.key.size() - (config.key.ends_with(".key") ? 4 : 0));
-    const std::string path = config.public_key.empty() ? stem + ".pub" : config.public_key;
-    if (!path_exists(path))
-        throw Error(Origin::input, path + ": is missing, and each new signature is checked against it",
-                    "name it as \"public\", or rebuild it with `rainbow pubkey KEY -o NAME.pub`");
-    const PublicKey key = PublicKey::load(path);
-    if (key.fingerprint() != fingerprint)
-        throw Error(Origin::input, path + ": is the key " + to_hex(key.fingerprint()) + ", but " +
-                                       config.key + " is " + to_hex(fingerprint));
-    return key.prepared();
+    return load_public_half(config.key, fingerprint, config.public_key, "\"public\"").prepared();
 }
 
 ServiceKey load_key(const KeyConfig &config, const Defaults &defaults) {
@@ -44,8 +27,8 @@ ServiceKey load_key(const KeyConfig &config, const Defaults &defaults) {
     const KeyFile file = naming(path, [&] { return KeyFile::from_pem(contents); });
     Secret passphrase;
     if (file.encrypted())
-        passphrase =
-            config.passphrase_file.empty() ? defaults.passphrase(path) : secret_in(config.passphrase_file);
+        passphrase = config.passphrase_file.empty() ? defaults.passphrase(path)
+                                                    : load_secret(config.passphrase_file, "passphrase");
     const SecretKey secret = naming(path, [&] { return file.open(passphrase); });
     return {path,
             config.public_key.empty() ? secret.derive_public().prepared()
@@ -68,7 +51,7 @@ std::vector<TokenPlace> find_places(const Config &config, const std::vector<Serv
                                 [&](const TokenPlace &old) { return old.address.text() == address.text(); }))
             return;
         if (pin_file.empty() && usual_pin.empty()) usual_pin = defaults.pin();
-        places.push_back({address, pin_file.empty() ? usual_pin : secret_in(pin_file)});
+        places.push_back({address, pin_file.empty() ? usual_pin : load_secret(pin_file, "PIN")});
     };
     for (const TokenConfig &each : listed) {
         if (!each.address.is_any_usb()) add(each.address, each.pin_file);

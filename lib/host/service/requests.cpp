@@ -2,6 +2,7 @@
 
 #include "base/wording.hpp"
 #include "io/input.hpp"
+#include "release/claim_rules.hpp"
 #include "service/http/message.hpp"
 
 namespace rainbow::service {
@@ -88,12 +89,6 @@ VerifyRequest VerifyRequest::parse(std::string_view body) {
             request.signatures = naming("\"signature\"", [&] { return parse_signatures(as_bytes(pem)); });
             return request;
         });
-}
-
-Json claims_json(const Claims &claims) {
-    Json json = Json::object();
-    for (const auto &[key, value] : claims) json.set(key, value);
-    return json;
 }
 
 } // namespace rainbow::service

@@ -26,6 +26,4 @@ struct VerifyRequest {
     static VerifyRequest parse(std::string_view body);
 };
 
-Json claims_json(const Claims &claims);
-
 } // namespace rainbow::service

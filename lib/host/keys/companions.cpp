@@ -1,0 +1,37 @@
+#include "keys/companions.hpp"
+
+#include "base/text.hpp"
+#include "io/input.hpp"
+#include "io/paths.hpp"
+
+namespace rainbow {
+
+std::string public_path_beside(const std::string &key_path) {
+    return key_path.substr(0, key_path.size() - (key_path.ends_with(".key") ? 4 : 0)) + ".pub";
+}
+
+PublicKey load_public_half(const std::string &key_path, const Fingerprint &fingerprint,
+                           const std::string &given, const std::string &setting) {
+    const std::string path = given.empty() ? public_path_beside(key_path) : given;
+    if (given.empty() && !path_exists(path))
+        throw Error(Origin::input, path + ": is missing, and each new signature is checked against it",
+                    "give the public key with " + setting +
+                        ", or rebuild it with `rainbow pubkey KEY -o NAME.pub`");
+    PublicKey key = PublicKey::load(path);
+    if (key.fingerprint() != fingerprint)
+        throw Error(Origin::input, input_name(path) + ": is the key " + to_hex(key.fingerprint()) + ", but " +
+                                       input_name(key_path) + " is " + to_hex(fingerprint));
+    return key;
+}
+
+Secret clean_secret(ByteView raw, const std::string &source, const std::string &noun) {
+    Secret value = naming(source, [&] { return normalise_secret(raw); });
+    if (value.empty()) throw Error(Origin::input, input_name(source) + ": the " + noun + " is empty");
+    return value;
+}
+
+Secret load_secret(const std::string &path, const std::string &noun) {
+    return clean_secret(read_secret_file(path, secret_file_limit), path, noun);
+}
+
+} // namespace rainbow
