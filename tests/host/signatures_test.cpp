@@ -67,6 +67,10 @@ TEST(Verify, FailsClosed) {
                   Origin::input);
 }
 
+TEST(Verify, AVerdictThatWasNeverFilledInIsARejection) {
+    EXPECT_FALSE(Verdict().accepted());
+}
+
 TEST(Verify, ARejectionCarriesNoClaims) {
     const KeyPair pair = small_pair();
     const Signature signature = sign_image(pair, {{"product", "sensor"}});

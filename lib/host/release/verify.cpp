@@ -167,11 +167,12 @@ void agree_on_claims(Verdict &verdict, std::span<const Claims *const> passing, c
     }
 }
 
-Check closest_refusal(const std::vector<BlockVerdict> &blocks) {
+// Of blocks that were all refused.
+Refusal closest_refusal(const std::vector<BlockVerdict> &blocks) {
     Check closest;
     for (const BlockVerdict &block : blocks)
         if (block.refusal && (!closest || block.refusal->rule > closest->rule)) closest = block.refusal;
-    return closest;
+    return closest.value_or(Refusal{Rule::threshold, "there is no signature"});
 }
 
 void check_policy(const Policy &policy) {
@@ -263,14 +264,15 @@ Verdict verify(const Policy &policy, std::span<const Signature> signatures, cons
     verdict.distinct_keys = counted_owners.size();
     if (verdict.distinct_keys >= policy.threshold) {
         agree_on_claims(verdict, passing, target);
-        return verdict;
-    }
-    if (passing.empty()) verdict.refusal = closest_refusal(verdict.blocks);
-    if (!verdict.refusal)
+        verdict.refusal.reset();
+    } else if (passing.empty()) {
+        verdict.refusal = closest_refusal(verdict.blocks);
+    } else {
         verdict.refusal = {Rule::threshold,
                            "the threshold is " + counted(policy.threshold, "distinct key") + ", but " +
                                std::to_string(verdict.distinct_keys) + " passed",
                            std::to_string(policy.threshold), std::to_string(verdict.distinct_keys)};
+    }
     return verdict;
 }
 

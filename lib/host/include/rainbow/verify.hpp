@@ -86,7 +86,7 @@ struct BlockVerdict {
 
 struct Verdict {
     // Empty if the target is accepted. Otherwise from the block that came closest, or Rule::threshold.
-    std::optional<Refusal> refusal;
+    std::optional<Refusal> refusal = Refusal{Rule::threshold, "nothing has been checked"};
     std::vector<BlockVerdict> blocks;
     size_t distinct_keys = 0;
     // The claims on which all the passing blocks agree. Empty unless accepted.
