@@ -199,7 +199,7 @@ private:
         std::vector<ManifestEntry> entries;
         for (const std::string &path : arguments_.all("FILE")) {
             // The list may reach a file through a link to a folder, so try the path as it is spelt first.
-            auto found = index.find(folder.spelling_of(path).value_or(""));
+            auto found = index.find(spelling_within(folder_of(manifest), path).value_or(""));
             const std::string located =
                 found != index.end() ? found->second->path : folder.locate(path).value_or("");
             if (!located.empty() && !named_.insert(located).second) continue;

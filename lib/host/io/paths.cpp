@@ -18,6 +18,18 @@ std::string resolved(const std::string &path) {
     return error ? path : real.string();
 }
 
+std::optional<std::string> spelling_within(const std::string &folder, const std::string &path) {
+    std::error_code error;
+    fs::path outside, inside;
+    bool entered = false;
+    for (const fs::path &part : fs::absolute(path, error)) {
+        if (entered && part == "..") return std::nullopt;
+        if (part != ".") (entered ? inside : outside) /= part;
+        entered = entered || fs::equivalent(outside, folder, error);
+    }
+    return entered ? std::optional(inside.string()) : std::nullopt;
+}
+
 std::string own_name(const std::string &path) {
     if (path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/")) return {};
     return path_exists(path) && !is_regular_file(path) ? "" : fs::path(path).filename().string();

@@ -13,6 +13,8 @@ std::string folder_of(const std::string &path);
 std::string own_name(const std::string &path);
 // Absolute, and with the links resolved as far as it exists.
 std::string resolved(const std::string &path);
+// The path from `folder`, without following the links in there; nothing if it has ".." there or never enters.
+std::optional<std::string> spelling_within(const std::string &folder, const std::string &path);
 bool is_regular_file(const std::string &path);
 // Nothing for anything but a regular file.
 std::optional<uint64_t> regular_size(const std::string &path);

@@ -139,18 +139,6 @@ std::optional<std::string> ReleaseFolder::locate(const std::string &path) const 
     return beneath(state_->real, fs::path(resolved(folder_of(path))) / fs::path(path).filename());
 }
 
-std::optional<std::string> ReleaseFolder::spelling_of(const std::string &path) const {
-    std::error_code error;
-    fs::path outside, inside;
-    bool entered = false;
-    for (const fs::path &part : fs::absolute(path, error)) {
-        if (entered && part == "..") return std::nullopt;
-        if (part != ".") (entered ? inside : outside) /= part;
-        entered = entered || fs::equivalent(outside, state_->real, error);
-    }
-    return entered ? std::optional(inside.string()) : std::nullopt;
-}
-
 std::string ReleaseFolder::path_of(const std::string &listed) const {
     return state_->prefix.empty() && listed == "-" ? "./-" : state_->prefix + listed;
 }

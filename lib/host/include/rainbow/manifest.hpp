@@ -27,8 +27,6 @@ public:
 
     // Turns a path from the current folder into one from this; empty for this folder itself.
     std::optional<std::string> locate(const std::string &path) const;
-    // The same without following the links inside this folder; nothing if the path has ".." in there.
-    std::optional<std::string> spelling_of(const std::string &path) const;
     // The path of a listed file from the current folder.
     std::string path_of(const std::string &listed) const;
     // Everything but folders at or under `listed`, sorted. Links are not followed.
