@@ -49,11 +49,6 @@ std::optional<PublicKey> public_key_beside(const std::string &key_path, const Fi
     return std::nullopt;
 }
 
-PublicKey public_key_of(const std::string &key_path, const SecretKey &key) {
-    if (auto beside = public_key_beside(key_path, key.fingerprint)) return *beside;
-    return naming(key_path, [&] { return key.derive_public(); });
-}
-
 void show_key(Console &console, Json &entry, Scheme scheme, bool hybrid, const Fingerprint &fingerprint) {
     const Security security = scheme.security();
     console.field("fingerprint", to_hex(fingerprint));

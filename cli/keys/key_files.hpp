@@ -15,8 +15,6 @@ Secret seal_new_key(const Arguments &arguments, const std::string &path, const S
 
 // The public key beside a key file, if there is one and it has this fingerprint.
 std::optional<PublicKey> public_key_beside(const std::string &key_path, const Fingerprint &fingerprint);
-// That one, or else the one that the seeds give.
-PublicKey public_key_of(const std::string &key_path, const SecretKey &key);
 
 void show_key(Console &console, Json &entry, Scheme scheme, bool hybrid, const Fingerprint &fingerprint);
 

@@ -105,7 +105,7 @@ void import_key(const Arguments &arguments, Console &console) {
     if (file.scheme().weak()) console.warn(file.scheme().weakness());
     const SecretKey key = unlock(arguments, path, file);
     // The token must take the fingerprint on trust, so it is checked against the seeds here.
-    const PublicKey public_key = public_key_of(path, key);
+    const PublicKey public_key = naming(path, [&] { return key.derive_public(); });
 
     Session session(arguments, console);
     token::Client &client = session.connect();

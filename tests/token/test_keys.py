@@ -1,10 +1,11 @@
 """Putting keys on a token, getting handles, backups, and the log of what they signed."""
+import base64
 import hashlib
 import os
 import stat
 
 import pytest
-from tokens import QUICK_KEY, WRONG_PIN, fields, listing, pem_body
+from tokens import QUICK_KEY, WRONG_PIN, clear_seeds, fields, listing, pem_body
 
 KEYGEN = ("keygen", "-o", "new", "--token", "emu:a.token")
 
@@ -121,6 +122,17 @@ def test_an_import_replaces_nothing(ready):
     assert "never replaces" in ready(*again, "--touch", code=3).err
     assert ready(*again, "--json").json["imported"] is False
     assert listing(ready.folder) == before and [key["touch"] for key in keys(ready)] == [False]
+
+
+def test_an_import_checks_the_seeds_even_with_the_public_key_beside_them(ready):
+    ready("keygen", "-o", "other", "--no-token", "--no-passphrase", *QUICK_KEY)
+    key_file = ready.folder / "other.key"
+    wrong_seeds = clear_seeds(ready.folder / "release.backup")
+    body = pem_body(key_file)[:-36].replace(clear_seeds(key_file), wrong_seeds)
+    text = base64.encodebytes(body + (32).to_bytes(4, "big") + hashlib.sha256(body).digest()).decode()
+    key_file.write_text(f"-----BEGIN RAINBOW SECRET KEY-----\n{text}-----END RAINBOW SECRET KEY-----\n")
+    assert "its seeds give the key" in ready("token", "import", "other.key", "-o", "new.key", code=2).err
+    assert len(keys(ready)) == 1
 
 
 def test_an_unknown_key_never_falls_back_to_another(ready):
