@@ -85,8 +85,28 @@ def test_one_of_our_files_in_the_wrong_place(signed, words, saying):
 def test_a_file_of_another_kind_is_called_what_it_is(signed, contents, called):
     signed.write("odd", contents)
     for words in ("verify -p odd fw.bin", "verify -p release.pub -s odd fw.bin", "verify --trust odd fw.bin",
-                  "sign -k odd fw.bin", "sign -k release.key --manifest odd", "inspect odd"):
+                  "sign -k odd fw.bin", "sign -k release.key --manifest odd", "inspect odd",
+                  "serve --check --config odd"):
         signed.refuses(2, *words.split(), saying=["odd: is ", called])
+
+
+@pytest.mark.parametrize("contents, called", [
+    (LFS_POINTER, "a Git LFS pointer"),
+    ("<!DOCTYPE html>\n<title>Sign in</title>", "a web page"),
+    ("<html><body>403</body></html>", "a web page"),
+    ("-----BEGIN OPENSSH PRIVATE KEY-----\nb3Bl\n", "an OpenSSH private key"),
+])
+def test_a_file_of_another_kind_is_not_taken_for_a_secret(desk, contents, called):
+    desk.write("odd", contents)
+    desk.refuses(2, "keygen", "-o", "new", "--passphrase-file", "odd",
+                 saying=f"odd: is {called}, not a passphrase")
+
+
+@pytest.mark.parametrize("passphrase", ["<3 rainbows", "404 ways", "ssh-h-h", "two\nlines"])
+def test_a_secret_may_start_like_another_kind_of_file(desk, passphrase):
+    desk.write("secret", passphrase)
+    desk.rainbow("passwd", "release.key", "--new-passphrase-file", "secret")
+    desk.rainbow("inspect", "--check", "release.key", env={"RAINBOW_PASSPHRASE": passphrase})
 
 
 def test_a_pointer_in_the_place_of_an_image(signed):

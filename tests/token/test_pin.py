@@ -82,6 +82,12 @@ def test_a_pin_file_may_be_saved_in_any_way(ready):
     ready(*SIGN, "--pin-file", "pin.txt", env=WRONG_PIN)
 
 
+def test_a_pointer_in_the_place_of_the_pin_file_spends_no_try(ready):
+    (ready.folder / "pin").write_text(f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\n")
+    assert "is a Git LFS pointer, not a PIN" in ready(*SIGN, "--pin-file", "pin", code=2).err
+    assert tries(ready) == 8
+
+
 def test_with_no_pin_it_names_the_sources_and_spends_no_try(ready):
     error = ready(*SIGN, env=NO_PIN, code=2).err
     assert "--pin-file" in error and "RAINBOW_PIN" in error

@@ -111,7 +111,7 @@ Recognised recognise_text(std::string_view text) {
     for (const auto &[label, type] : labels)
         if (anywhere(label)) return ours(type);
     if (trust && is_plain_text(line)) return ours(FileType::trust);
-    return {FileType::other, anywhere("\0"sv) || !is_plain_text(line) ? "binary data" : "some other text"};
+    return {FileType::other, anywhere("\0"sv) || !is_plain_text(line) ? "binary data" : other_text};
 }
 
 } // namespace

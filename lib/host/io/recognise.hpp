@@ -21,6 +21,7 @@ struct Recognised {
 };
 
 inline constexpr const char *lfs_pointer = "a Git LFS pointer";
+inline constexpr const char *other_text = "some other text";
 
 // Judges by the first lines alone: the file may still be malformed.
 Recognised recognise(ByteView contents);

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "io/input.hpp"
 #include "io/paths.hpp"
+#include "io/recognise.hpp"
 
 namespace rainbow {
 
@@ -31,7 +32,14 @@ Secret clean_secret(ByteView raw, const std::string &source, const std::string &
 }
 
 Secret load_secret(const std::string &path, const std::string &noun) {
-    return clean_secret(read_secret_file(path, secret_file_limit), path, noun);
+    Secret value = clean_secret(read_secret_file(path, secret_file_limit), path, noun);
+    // One line may be any text. A failed download or a key in its place must not cost a try or seal a key.
+    if (as_text(value).find('\n') == std::string_view::npos && !as_text(value).ends_with("</html>"))
+        return value;
+    const Recognised found = recognise(value);
+    if (found.nature == Nature::plain) return value;
+    throw Error(Origin::input, input_name(path) + ": is " + found.description + ", not a " + noun,
+                found.nature == Nature::stand_in ? found.hint : "");
 }
 
 } // namespace rainbow

@@ -5,6 +5,7 @@
 #include "base/wording.hpp"
 #include "io/input.hpp"
 #include "io/paths.hpp"
+#include "io/recognise.hpp"
 #include "release/claim_rules.hpp"
 
 #include <set>
@@ -139,7 +140,11 @@ void check_consistency(const Config &config) {
 
 Config Config::parse(ByteView contents, const std::string &folder_path) {
     Secret storage;
-    const Json json = Json::parse(decode_text(contents, storage));
+    const std::string_view text = decode_text(contents, storage);
+    if (const Recognised found = recognise(contents);
+        !trim(text).starts_with('{') && found.description != other_text)
+        throw Error(Origin::input, "is " + found.description + ", not a service's configuration", found.hint);
+    const Json json = Json::parse(text);
     if (const Json *format = json.find("format"))
         check_format_tag(format->string("\"format\""), "rainbow-service");
     json.allow_only({"format", "listen", "tls", "audit_log", "trust", "allow_weak", "keys", "tokens",
