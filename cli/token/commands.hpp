@@ -6,6 +6,7 @@
 namespace rainbow::cli {
 
 Command token_init_command();
+Command token_check_pin_command();
 Command token_change_pin_command();
 Command token_reset_command();
 Command token_lock_debug_command();

@@ -1,4 +1,4 @@
-// token init, change-pin, reset and lock-debug.
+// token init, check-pin, change-pin, reset and lock-debug.
 #include "base/wording.hpp"
 #include "token/commands.hpp"
 #include "token/session.hpp"
@@ -57,6 +57,16 @@ void initialise(const Arguments &arguments, Console &console) {
     console.report().set("serial", id.serial).set("identity", to_hex(id.identity));
 }
 
+void check_pin(const Arguments &arguments, Console &console) {
+    Session session(arguments, console);
+    token::Client &client = session.connect();
+    session.unlock();
+    const unsigned tries = client.info().pin_tries_left;
+    console.line("The PIN is right, and " + client.name() + " has " + std::to_string(tries) + " tries left.");
+    console.report().set("pin_tries_left", tries);
+    session.report_token();
+}
+
 void change_pin(const Arguments &arguments, Console &console) {
     Session session(arguments, console);
     token::Client &client = session.connect();
@@ -113,6 +123,15 @@ Command token_init_command() {
             trust_options({new_pin_option()}),
             initialise,
             {"rainbow token init", "rainbow token init --token emu:test.token --new-pin-file pin.txt"}};
+}
+
+Command token_check_pin_command() {
+    return {"check-pin",
+            "Check a PIN, and restore the token's tries",
+            "A right PIN restores all tries, and a wrong one spends one. Nothing is signed.",
+            unlock_options(),
+            check_pin,
+            {"rainbow token check-pin"}};
 }
 
 Command token_change_pin_command() {

@@ -13,8 +13,9 @@ Command token_command() {
             "With no board at hand, --token emu:FILE runs the real firmware in an emulator.",
         .subcommands = {token_init_command(), token_list_command(), token_info_command(),
                         token_keys_command(), token_import_command(), token_handle_command(),
-                        token_delete_command(), token_change_pin_command(), token_log_command(),
-                        token_reset_command(), token_lock_debug_command(), token_doctor_command()},
+                        token_delete_command(), token_check_pin_command(), token_change_pin_command(),
+                        token_log_command(), token_reset_command(), token_lock_debug_command(),
+                        token_doctor_command()},
     };
 }
 

@@ -132,6 +132,15 @@ def test_retried_jobs_cannot_spend_the_last_tries(ready):
     assert bytes.fromhex(fingerprint) not in (ready.folder / "three-left.token").read_bytes()
 
 
+def test_check_pin_restores_the_tries_and_signs_nothing(ready):
+    for _ in range(5):
+        ready("token", "check-pin", env=WRONG_PIN, code=3)
+    assert "token check-pin" in ready("token", "check-pin", code=3).err and tries(ready) == 3
+    assert "has 8 tries left" in at_terminal(ready, PIN + "\n", "token", "check-pin", env=NO_PIN)
+    assert ready("token", "check-pin", "--json").json["pin_tries_left"] == 8
+    assert info(ready)["counter"] == 0
+
+
 def test_a_flash_dump_shows_no_seed_and_each_guess_costs_an_scrypt(ready, plug_in):
     bus = plug_in()
     ready(*SIGN)

@@ -81,7 +81,7 @@ private:
         throw Error(Origin::token, "only " + tries,
                     left > RB_PIN_LAST_TRIES
                         ? "some job has a wrong PIN; the right one restores all tries"
-                        : "jobs are refused until the right PIN is typed, or sent with --last-tries");
+                        : "jobs are refused until the right PIN is typed into `rainbow token check-pin`");
     }
 
     static std::string key_store(const Client &client) {

@@ -32,7 +32,7 @@ std::string advice(unsigned status) {
     case RB_TOKEN_WRONG_PIN: return "when no try is left, the token destroys its keys";
     case RB_TOKEN_LAST_TRIES:
         return "a stale PIN in a retried job must not wipe the token\n"
-               "check the PIN, then type it at a terminal or give --last-tries";
+               "find the right PIN, then type it into `rainbow token check-pin` or give --last-tries";
     case RB_TOKEN_BLOCKED:
         return "run `rainbow token reset` and `rainbow token init`, then import the keys from their backups";
     case RB_TOKEN_NO_SUCH_KEY: return "`rainbow token keys` lists what it holds";
