@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <random>
+#include <set>
 
 namespace {
 
@@ -15,6 +16,15 @@ Bytes image_of(size_t size) {
     Bytes image(size);
     std::generate(image.begin(), image.end(), std::minstd_rand(1));
     return image;
+}
+
+TEST(Phrases, TellEveryVerdictAndStatusApart) {
+    std::set<std::string> verdicts, statuses;
+    for (int code = 0; code <= RB_IMAGE_CANCELLED; code++) verdicts.insert(rb_verdict_text(rb_verdict(code)));
+    for (int code = 0; code <= RB_UNUSABLE_KEY + 1; code++) statuses.insert(rb_status_text(rb_status(code)));
+    // Each has one more, for the codes that mean nothing.
+    EXPECT_EQ(verdicts.size(), 18U);
+    EXPECT_EQ(statuses.size(), 11U);
 }
 
 TEST(EverySet, IsAcceptedAndJudgedWeakAsOnTheHost) {
