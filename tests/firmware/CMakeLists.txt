@@ -7,6 +7,8 @@ target_compile_options(firmware_rig PRIVATE -O0)
 add_subdirectory(${PROJECT_SOURCE_DIR}/device-firmware/app app)
 target_compile_options(rainbow_token_app PRIVATE -fexceptions)
 add_library(simulated_token STATIC rig/flash.cpp rig/simulated_token.cpp)
+# Most of the time of a fuzzer or a campaign goes to reading the flash.
+set_source_files_properties(rig/flash.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(simulated_token PUBLIC firmware_rig rainbow_token_app)
 
 add_library(emulated_token STATIC rig/emulated_token.cpp)
