@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/ct.h"
+#include "protocol/cipher.h"
 
 void rb_channel_transcript(uint8_t transcript[RB_TRANSCRIPT_SIZE], const rb_symmetric *symmetric,
                            const rb_offer *offer, const rb_answer *answer) {

@@ -1,7 +1,6 @@
 #include "protocol/hmac.h"
 
 #include "base/bytes.h"
-#include "hash/ctr.h"
 
 static void start_padded(rb_hmac *mac, const rb_symmetric *symmetric, uint8_t pad) {
     uint8_t block[64];
@@ -36,18 +35,4 @@ void rb_derive_key(uint8_t out[32], const rb_symmetric *symmetric, const uint8_t
     rb_hmac_add(&mac, label, strlen(label));
     rb_hmac_add(&mac, "\1", 1);
     rb_hmac_finish(out, &mac);
-}
-
-void rb_ctr_crypt(uint8_t *data, size_t size, const rb_symmetric *symmetric, const uint8_t key[32],
-                  const uint8_t counter[RB_AES_BLOCK]) {
-    rb_keystream stream;
-    uint8_t pad[256];
-    rb_keystream_start(&stream, symmetric->aes, key, 32, counter);
-    for (size_t at = 0; at < size; at += sizeof pad) {
-        const size_t part = rb_min(sizeof pad, size - at);
-        rb_keystream_read(pad, part, &stream);
-        rb_xor(data + at, pad, part);
-    }
-    rb_wipe(&stream, sizeof stream);
-    rb_wipe(pad, sizeof pad);
 }

@@ -1,4 +1,4 @@
-/* HMAC-SHA-256 (RFC 2104) and AES-256-CTR with 32-byte keys, for the channel and for sealing. */
+/* HMAC-SHA-256 (RFC 2104) with 32-byte keys, for the channel and for sealing. */
 #ifndef RB_PROTOCOL_HMAC_H
 #define RB_PROTOCOL_HMAC_H
 
@@ -22,10 +22,6 @@ void rb_hmac_finish(uint8_t tag[RB_HMAC_SIZE], rb_hmac *mac);
 
 /* The first block of HKDF-Expand (RFC 5869) with `label` as its info. `out` may be `key`. */
 void rb_derive_key(uint8_t out[32], const rb_symmetric *symmetric, const uint8_t key[32], const char *label);
-
-/* Encrypts or decrypts in place. */
-void rb_ctr_crypt(uint8_t *data, size_t size, const rb_symmetric *symmetric, const uint8_t key[32],
-                  const uint8_t counter[RB_AES_BLOCK]);
 
 #ifdef __cplusplus
 }

@@ -3,6 +3,7 @@
 #include "app/work.h"
 #include "base/ct.h"
 #include "board/board.h"
+#include "protocol/cipher.h"
 #include "protocol/hmac.h"
 
 #include <string.h>

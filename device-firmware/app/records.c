@@ -4,6 +4,7 @@
 
 #include "app/work.h"
 #include "base/ct.h"
+#include "protocol/cipher.h"
 #include "protocol/hmac.h"
 
 #include <string.h>
