@@ -87,6 +87,11 @@ TEST(Text, IsShownHarmlesslyAndSurvivesJson) {
     }
 }
 
+TEST(Text, QuotedTextCannotCloseItsQuotesOrPassForAnEscape) {
+    EXPECT_EQ(quote(R"(a\" is fine)"), R"("a\\\" is fine")");
+    EXPECT_NE(quote("\n"), quote(R"(\x0a)"));
+}
+
 TEST(Text, BrokenUtf16IsRefused) {
     using namespace std::string_view_literals;
     EXPECT_EQ(as_text(normalise_secret(as_bytes("\xff\xfe\x3d\xd8\x11\xdd\r\0\n\0"sv))), "🔑");

@@ -73,12 +73,12 @@ std::string printable(std::string_view text) {
 
 std::string quote(std::string_view text) {
     constexpr size_t longest = 200;
-    std::string quoted = "\"";
-    for (const char c : printable(text.substr(0, longest))) {
-        if (c == '"') quoted += '\\';
-        quoted += c;
+    std::string escaped;
+    for (const char c : text.substr(0, longest)) {
+        if (c == '"' || c == '\\') escaped += '\\';
+        escaped += c;
     }
-    return quoted + (text.size() > longest ? "\"..." : "\"");
+    return "\"" + printable(escaped) + (text.size() > longest ? "\"..." : "\"");
 }
 
 std::string quote_choices(std::span<const std::string> values) {
