@@ -31,4 +31,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # `rainbow-token-emu run` preloads a library from this package.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS umockdev)
+# The service's manual makes a PIN and a certificate with it.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS openssl)
 include(CPack)
