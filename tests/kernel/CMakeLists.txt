@@ -1,1 +1,7 @@
 rainbow_pytest(real_kernel test_kernel.py LABELS slow)
+if(RAINBOW_FIRMWARE)
+    rainbow_pytest(debian_server test_server.py LABELS campaign)
+    set_tests_properties(debian_server PROPERTIES TIMEOUT 1800)
+endif()
+rainbow_pytest(emulated_ice_lake test_avx512.py LABELS campaign)
+set_tests_properties(emulated_ice_lake PROPERTIES TIMEOUT 3600)
