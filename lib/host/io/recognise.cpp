@@ -80,6 +80,15 @@ bool is_plain_text(std::string_view line) {
     return std::ranges::none_of(as_bytes(line), [](uint8_t byte) { return byte < '\t'; }) && is_utf8(line);
 }
 
+// The text may be a passphrase, so its copy must be wiped.
+Secret lowered_with_blank(std::string_view text) {
+    Secret lowered(text.size() + 1, ' ');
+    std::ranges::transform(as_bytes(text), lowered.begin(), [](uint8_t c) {
+        return static_cast<uint8_t>(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+    });
+    return lowered;
+}
+
 Recognised recognise_text(std::string_view text) {
     std::string_view untrimmed, line;
     while (!text.empty() && (line.empty() || line.starts_with('#')))
@@ -88,9 +97,10 @@ Recognised recognise_text(std::string_view text) {
 
     for (const auto &[label, type] : labels)
         if (line.starts_with(label)) return ours(type);
-    const std::string first = to_lower(line.substr(0, 200));
+    const Secret lowered = lowered_with_blank(line.substr(0, 200));
+    const std::string_view padded = as_text(lowered), first = padded.substr(0, padded.size() - 1);
     // A listed name may be all blanks.
-    if (looks_like_checksum(untrimmed.ends_with(' ') || untrimmed.ends_with('\t') ? first + " " : first))
+    if (looks_like_checksum(untrimmed.ends_with(' ') || untrimmed.ends_with('\t') ? padded : first))
         return ours(FileType::manifest);
     for (const Opening &opening : openings)
         if (first.starts_with(opening.start) && (opening.nature != Nature::stand_in || is_plain_text(line)))
