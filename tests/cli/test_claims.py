@@ -15,12 +15,12 @@ def test_expect(signed):
     signed.refuses_to_verify(2, "--expect", "product", "fw.bin", saying="KEY=VALUE")
 
 
-ASCENDING = ["0.9", "1.2.3", "1.9.0", "1.10.0-alpha", "1.10.0-alpha.1", "1.10.0-rc.2", "1.10.0-rc.10",
-             "v1.10.0",
-             "1.10.0.1", "18446744073709551617"]
+ASCENDING = ["0.9", "1.2.0-r9", "1.2.0-r10", "1.2.3+4", "1.2.3+5", "1.9.0", "1.10.0-alpha", "1.10.0-alpha.1",
+             "1.10.0~rc9", "1.10.0-RC.10", "v1.10.0", "1.10.0-9-gabc1234", "1.10.0-10-g0123abc", "1.10.0.1",
+             "18446744073709551617"]
 
 
-def test_min_version_orders_as_semver(desk):
+def test_min_version_admits_nothing_older(desk):
     for version in ASCENDING:
         desk.write(version, "image")
         desk.sign("--claim", f"version={version}", version)
@@ -28,6 +28,17 @@ def test_min_version_orders_as_semver(desk):
         files = desk.verify("--json", "--min-version", minimum, *ASCENDING, code=1 if index
                             else 0).json["files"]
         assert [entry["file"] for entry in files if entry["ok"]] == ASCENDING[index:]
+
+
+@pytest.mark.parametrize("version, minimum, saying", [
+    ("1.0", "1.0-1", "tools disagree"),
+    ("1.0-hotfix1", "1.0", "tools disagree"),
+    ("1.0-r2", "1.0+1", "different conventions"),
+    ("1.0-3-gdef5678", "1.0-3-gabc1234", "different commits"),
+])
+def test_min_version_says_why_there_is_no_order(desk, version, minimum, saying):
+    desk.sign("--claim", f"version={version}", "fw.bin")
+    desk.refuses_to_verify(1, "--min-version", minimum, "fw.bin", saying=["cannot be ordered", saying])
 
 
 def test_min_version_fails_closed(signed):

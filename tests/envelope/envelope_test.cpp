@@ -222,44 +222,4 @@ TEST(Claims, ValuesAreUtf8WithoutControls) {
         EXPECT_EQ(claims_flaw({{"k", value}}), RB_FLAW_CLAIM_CONTROL);
 }
 
-TEST(Version, FollowsSemVerWithAnyNumberOfParts) {
-    const std::vector<std::vector<string>> ascending = {
-        {"0", "0.0.0", "v00"},
-        {"1.0.0-1", "1-01"},
-        {"1.0.0-10"},
-        {"1.0.0--"},
-        {"1.0.0-1a"},
-        {"1.0.0-RC"},
-        {"1.0.0-alpha", "1.0.0-alpha+x-y.1"},
-        {"1.0.0-alpha.0"},
-        {"1.0.0-alpha.beta"},
-        {"1.0.0-beta.2"},
-        {"1.0.0-beta.11"},
-        {"1", "v1.0", "1.0.0+7"},
-        {"1.0.0.1"},
-        {"1.9"},
-        {"1.10", "1.010"},
-        {"18446744073709551615"},
-        {"18446744073709551616"},
-    };
-    for (size_t i = 0; i < ascending.size(); i++)
-        for (size_t j = 0; j < ascending.size(); j++)
-            for (const string &a : ascending[i])
-                for (const string &b : ascending[j]) {
-                    int order = 2;
-                    EXPECT_TRUE(rb_version_compare(&order, view(a), view(b)));
-                    EXPECT_EQ(order, (i > j) - (i < j)) << a << " against " << b;
-                }
-}
-
-TEST(Version, AnythingElseHasNoOrder) {
-    for (const string text : {"", "v", "vv1", "1.", ".1", "1..2", "1-", "1-a..b", "1+", "1+a+b", " 1", "1 ",
-                              "1.2a", "-1", "latest", "1-a_b"}) {
-        int order;
-        EXPECT_FALSE(rb_version_valid(view(text))) << text;
-        EXPECT_FALSE(rb_version_compare(&order, view(text), view("1")));
-        EXPECT_FALSE(rb_version_compare(&order, view("1"), view(text)));
-    }
-}
-
 } // namespace

@@ -66,6 +66,7 @@ rb_verdict coarse(rb_verdict verdict) {
     case RB_IMAGE_MALFORMED_KEY:
     case RB_IMAGE_UNSUPPORTED:
     case RB_IMAGE_BAD_MINIMUM: return not_signed;
+    case RB_IMAGE_UNORDERED: return RB_IMAGE_TOO_OLD; // one rule on the host
     default: return verdict;
     }
 }

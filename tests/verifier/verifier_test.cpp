@@ -23,7 +23,7 @@ TEST(Phrases, TellEveryVerdictAndStatusApart) {
     for (int code = 0; code <= RB_IMAGE_CANCELLED; code++) verdicts.insert(rb_verdict_text(rb_verdict(code)));
     for (int code = 0; code <= RB_UNUSABLE_KEY + 1; code++) statuses.insert(rb_status_text(rb_status(code)));
     // Each has one more, for the codes that mean nothing.
-    EXPECT_EQ(verdicts.size(), 18U);
+    EXPECT_EQ(verdicts.size(), 19U);
     EXPECT_EQ(statuses.size(), 11U);
 }
 
@@ -104,6 +104,13 @@ TEST_F(Device, ChecksTheClaims) {
     EXPECT_EQ(at_least({{"version", "1.10.0"}}, "1.9"), RB_IMAGE_ACCEPTED);
     EXPECT_EQ(at_least({{"version", "1.10.0"}}, "v1.10"), RB_IMAGE_ACCEPTED);
     EXPECT_EQ(at_least({{"version", "1.10.0-rc.1"}}, "1.10"), RB_IMAGE_TOO_OLD);
+    EXPECT_EQ(at_least({{"version", "1.0-rc9"}}, "1.0-rc10"), RB_IMAGE_TOO_OLD);
+    EXPECT_EQ(at_least({{"version", "1.2.0-r9"}}, "1.2.0-r10"), RB_IMAGE_TOO_OLD);
+    EXPECT_EQ(at_least({{"version", "1.2.3+4"}}, "1.2.3+5"), RB_IMAGE_TOO_OLD);
+    EXPECT_EQ(at_least({{"version", "1.2.3"}}, "1.2.3-4-gabcdef1"), RB_IMAGE_TOO_OLD);
+    EXPECT_EQ(at_least({{"version", "1.2.3-4-gabcdef1"}}, "1.2.3"), RB_IMAGE_ACCEPTED);
+    EXPECT_EQ(at_least({{"version", "1.0"}}, "1.0-1"), RB_IMAGE_UNORDERED);
+    EXPECT_EQ(at_least({{"version", "1.0-1"}}, "1.0"), RB_IMAGE_UNORDERED);
     EXPECT_EQ(at_least({{"version", "nightly"}}, "0"), RB_IMAGE_TOO_OLD);
     EXPECT_EQ(at_least({}, "0"), RB_IMAGE_TOO_OLD);
     EXPECT_EQ(at_least({{"version", "1"}}, ""), RB_IMAGE_BAD_MINIMUM);

@@ -138,14 +138,6 @@ bool rb_claims_find(rb_bytes *value, rb_bytes claims, rb_bytes key);
 size_t rb_claims_encoded_size(const rb_claim *claims, size_t count);
 RB_CHECKED rb_flaw rb_claims_write(rb_buffer out, const rb_claim *claims, size_t count);
 
-/* A version is an optional "v", dotted numbers of any length, and SemVer's optional "-pre.release" and
- * "+build". Missing numbers count as 0, leading zeros and the build are ignored, and pre-releases are ordered
- * as in SemVer 2.0.0: 1.9 < 1.10-rc.2 < 1.10-rc.10 < 1.10 = v1.10.0+abc. */
-bool rb_version_valid(rb_bytes text);
-/* Sets `order` to -1, 0 or 1 as `a` is older than, level with or newer than `b`. False if either is invalid.
- */
-RB_CHECKED bool rb_version_compare(int *order, rb_bytes a, rb_bytes b);
-
 #ifdef __cplusplus
 }
 #endif

@@ -12,6 +12,7 @@ const char *rb_verdict_text(rb_verdict verdict) {
     case RB_IMAGE_WRONG_DIGEST: return "the image does not have the signed digest";
     case RB_IMAGE_UNMET_CLAIM: return "an expected claim is missing or differs";
     case RB_IMAGE_TOO_OLD: return "the version is missing or below the minimum";
+    case RB_IMAGE_UNORDERED: return "the version cannot be ordered against the minimum";
     case RB_IMAGE_MALFORMED_SIGNATURE: return "malformed signature";
     case RB_IMAGE_MALFORMED_KEY: return "malformed key";
     case RB_IMAGE_UNSUPPORTED: return "unknown scheme or newer format; upgrade the verifier";

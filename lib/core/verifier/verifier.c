@@ -4,6 +4,7 @@
 
 #include "curve25519/curve25519.h"
 #include "envelope/fields.h"
+#include "envelope/version.h"
 #include "scheme/describe.h"
 #include "verifier/backend.h"
 #include "verifier/key_stream.h"
@@ -75,11 +76,11 @@ static rb_verdict check_claims(const rb_image_check *check, rb_bytes claims) {
         if (!rb_image_claim(&value, claims, expected->key) || !rb_bytes_same(value, rb_text(expected->value)))
             return RB_IMAGE_UNMET_CLAIM;
     }
-    int order;
-    if (check->min_version && !(rb_image_claim(&value, claims, "version") &&
-                                rb_version_compare(&order, value, rb_text(check->min_version)) && order >= 0))
-        return RB_IMAGE_TOO_OLD;
-    return RB_IMAGE_ACCEPTED;
+    if (!check->min_version) return RB_IMAGE_ACCEPTED;
+    if (!rb_image_claim(&value, claims, "version")) return RB_IMAGE_TOO_OLD;
+    const rb_version_order order = rb_version_compare(value, rb_text(check->min_version));
+    if (order == RB_VERSION_SAME || order == RB_VERSION_NEWER) return RB_IMAGE_ACCEPTED;
+    return order == RB_VERSION_OLDER || order == RB_VERSION_INVALID ? RB_IMAGE_TOO_OLD : RB_IMAGE_UNORDERED;
 }
 
 rb_verdict rb_image_verify(rb_bytes *claims, const rb_image_check *check) {

@@ -3,7 +3,7 @@
 #include "base/wording.hpp"
 #include "crypto/core_call.hpp"
 #include "crypto/primitives.hpp"
-#include "envelope/envelope.h"
+#include "envelope/version.h"
 #include "io/input.hpp"
 #include "io/paths.hpp"
 #include "release/claim_rules.hpp"
@@ -104,15 +104,25 @@ Refusal refuse_claim(Rule rule, const Claims &claims, const std::string &key, co
             found->second};
 }
 
+const char *why_unordered(rb_version_order order) {
+    switch (order) {
+    case RB_VERSION_UNKNOWN_SUFFIX:
+        return "tools disagree on such a suffix, so it is compared only with one that differs in its numbers";
+    case RB_VERSION_TWO_CONVENTIONS: return "they count from one release by different conventions";
+    case RB_VERSION_TWO_COMMITS: return "they are different commits with one count";
+    default: return "a version is dotted numbers, such as 1.10.0 or v2.0.0-rc.1";
+    }
+}
+
 Check check_version(const Claims &claims, const std::string &minimum) {
-    const auto found = claims.find("version");
-    int order = -1;
-    const bool comparable = found != claims.end() &&
-                            rb_version_compare(&order, in(as_bytes(found->second)), in(as_bytes(minimum)));
-    if (comparable && order >= 0) return {};
-    const std::string cause = found != claims.end() && !comparable ? "that cannot be ordered, and " : "";
-    return refuse_claim(Rule::min_version, claims, "version", cause + "the minimum version is " + minimum,
-                        minimum);
+    std::string demand = "the minimum version is " + minimum;
+    if (const auto found = claims.find("version"); found != claims.end()) {
+        const rb_version_order order = rb_version_compare(in(as_bytes(found->second)), in(as_bytes(minimum)));
+        if (order == RB_VERSION_SAME || order == RB_VERSION_NEWER) return {};
+        if (order != RB_VERSION_OLDER)
+            demand += std::string(", and the two cannot be ordered: ") + why_unordered(order);
+    }
+    return refuse_claim(Rule::min_version, claims, "version", demand, minimum);
 }
 
 Check check_claims(const Policy &policy, const TrustedKey &trusted, const Claims &claims,

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "crypto/core_call.hpp"
+#include "envelope/version.h"
 #include "signing/flaw.hpp"
 
 #include <cstdlib>

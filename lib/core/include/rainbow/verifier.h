@@ -40,7 +40,8 @@ typedef enum rb_verdict {
     RB_IMAGE_WRONG_SIZE = 6,
     RB_IMAGE_WRONG_DIGEST = 7,
     RB_IMAGE_UNMET_CLAIM = 8,
-    RB_IMAGE_TOO_OLD = 9, /* The version claim is lower than the minimum, missing, or not a version. */
+    RB_IMAGE_TOO_OLD = 9,    /* The version claim is lower than the minimum, missing, or not a version. */
+    RB_IMAGE_UNORDERED = 10, /* Its suffix and the minimum's do not tell which is older. */
 
     /* Could not be checked. */
     RB_IMAGE_MALFORMED_SIGNATURE = 32,

@@ -18,7 +18,7 @@ Bytes encode_claims(const Claims &claims);
 
 // Adds `time`, from SOURCE_DATE_EPOCH or else the clock, and `name` unless that is empty. Replaces neither.
 void add_default_claims(Claims &claims, const std::string &name);
-// Whether a `version` claim can be ordered: dotted numbers, an optional "v", and SemVer's suffixes.
+// Whether a `version` claim can be ordered: an optional "v", dotted numbers, and suffixes.
 bool is_version(std::string_view text);
 
 // The part of a statement that the caller chooses.
