@@ -14,7 +14,8 @@ target_include_directories(rainbow_cli_frame PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(rainbow_cli_frame PUBLIC rainbow_host PRIVATE CLI11::CLI11)
 set_source_files_properties(frame/program.cpp PROPERTIES COMPILE_DEFINITIONS RAINBOW_VERSION="${PROJECT_VERSION}")
 
-add_library(rainbow_cli_verify STATIC commands/claims.cpp commands/early_digest.cpp commands/verify.cpp)
+add_library(rainbow_cli_verify STATIC commands/claims.cpp commands/early_digest.cpp commands/policy.cpp
+                                      commands/verify.cpp)
 target_link_libraries(rainbow_cli_verify PUBLIC rainbow_cli_frame)
 
 add_subdirectory(token)

@@ -202,18 +202,20 @@ components:
         hash: {$ref: "#/components/schemas/Hash"}
         digest: {$ref: "#/components/schemas/Digest"}
         size: {$ref: "#/components/schemas/Size"}
+        name: {type: string, minLength: 1, description: "The file's name, with no folder. It must be the signed one, unless `expect` has a name."}
         expect: {$ref: "#/components/schemas/Claims"}
         min_version: {type: string}
 
     Verdict:
       type: object
-      required: [valid, claims, distinct_keys, threshold, signatures, warnings]
+      required: [valid, claims, distinct_keys, threshold, ignored, signatures, warnings]
       properties:
         valid: {type: boolean}
         refusal: {$ref: "#/components/schemas/Refusal", description: There unless it is valid.}
-        claims: {$ref: "#/components/schemas/Claims", description: What all passing blocks agree on; empty unless valid.}
+        claims: {$ref: "#/components/schemas/Claims", description: What all counting blocks agree on; empty unless valid.}
         distinct_keys: {type: integer}
         threshold: {type: integer}
+        ignored: {type: integer, description: How many blocks do not count.}
         signatures:
           type: array
           items:
@@ -222,7 +224,7 @@ components:
             properties:
               fingerprint: {$ref: "#/components/schemas/Fingerprint"}
               name: {type: string, description: The key's name in the trust file.}
-              valid: {type: boolean, description: Whether this block alone passes everything but the threshold.}
+              valid: {type: boolean, description: "Whether this block alone passes everything, and does not contradict the quorum."}
               refusal: {$ref: "#/components/schemas/Refusal"}
         warnings: {type: array, items: {type: string}}
 
@@ -230,7 +232,7 @@ components:
       type: object
       required: [rule, message, expected, found]
       properties:
-        rule: {enum: [key, revoked, weak, signature, kind, size, digest, require, expect, min-version, threshold]}
+        rule: {enum: [key, revoked, weak, signature, kind, size, digest, require, expect, min-version, name, threshold]}
         message: {type: string}
         expected: {type: string}
         found: {type: string}

@@ -1,7 +1,6 @@
 #include "commands/early_digest.hpp"
 
-#include "io/input.hpp"
-#include "io/paths.hpp"
+#include "crypto/file_digest.hpp"
 
 #include <pthread.h>
 #include <sched.h>
@@ -19,8 +18,11 @@ void EarlyDigest::start(const std::string &path) {
     CPU_CLR(static_cast<size_t>(own), &others);
     if (CPU_COUNT(&others) == 0) return;
 
-    std::packaged_task<Digest()> task([path] { return digest_file(path); });
-    std::future<Digest> result = task.get_future();
+    std::packaged_task<Digests()> task([path, size] {
+        InputFile file(path);
+        return digest_at_most(file, std::array{Hash::sha256}, size);
+    });
+    std::future<Digests> result = task.get_future();
     try {
         worker_ = std::jthread(std::move(task));
     } catch (const std::system_error &) {
@@ -31,7 +33,7 @@ void EarlyDigest::start(const std::string &path) {
     result_ = std::move(result);
 }
 
-std::optional<Digest> EarlyDigest::take() {
+EarlyDigest::Digests EarlyDigest::take() {
     if (!result_.valid()) return std::nullopt;
     return result_.get();
 }

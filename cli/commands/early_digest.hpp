@@ -11,13 +11,15 @@ namespace rainbow::cli {
 
 class EarlyDigest {
 public:
+    using Digests = std::optional<std::vector<Digest>>;
+
     // Starts the default hash on another core, if there is one and the file is worth it.
     void start(const std::string &path);
     // Nothing if it was not started. Throws what hashing threw.
-    std::optional<Digest> take();
+    Digests take();
 
 private:
-    std::future<Digest> result_;
+    std::future<Digests> result_;
     std::jthread worker_;
 };
 

@@ -19,7 +19,8 @@ Policy readable_keys(Console &console, const Trust &trust, const std::string &pa
     Policy policy{{}, trust.revoked, trust.threshold};
     for (const TrustEntry &entry : trust.keys) {
         try {
-            policy.keys.push_back({load_trusted_key(entry, path), entry.name});
+            policy.keys.push_back(
+                {load_trusted_key(entry, path).deferred(trusted_key_path(entry, path)), entry.name});
         } catch (const Error &error) {
             console.warn(error.what());
         }

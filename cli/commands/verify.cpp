@@ -1,13 +1,13 @@
-#include "base/log.hpp"
 #include "base/wording.hpp"
 #include "commands/claims.hpp"
 #include "commands/commands.hpp"
 #include "commands/early_digest.hpp"
+#include "commands/policy.hpp"
 #include "io/input.hpp"
 #include "io/paths.hpp"
 #include "rainbow/manifest.hpp"
-#include "rainbow/trust.hpp"
 #include "release/claim_rules.hpp"
+#include "release/verifier.hpp"
 
 #include <algorithm>
 #include <set>
@@ -16,42 +16,25 @@
 namespace rainbow::cli {
 namespace {
 
-Policy policy_of(const Arguments &arguments) {
-    arguments.exclude("--trust", {"--public"});
-    if (!arguments.has("--trust") && !arguments.has("--public"))
-        throw Error(Origin::input, "say whom to trust: -p NAME.pub or --trust FILE");
-    const auto minimum = arguments.get("--min-version");
-    if (minimum && !is_version(*minimum))
-        throw Error(Origin::input, "--min-version " + quote(*minimum) + " cannot be ordered",
-                    "a version is dotted numbers, such as 1.10.0 or v2.0.0-rc.1");
-
-    Policy policy;
-    if (const auto path = arguments.get("--trust")) policy = Trust::load(*path).policy(*path);
-    for (const std::string &path : arguments.all("--public"))
-        policy.keys.push_back({PublicKey::load(path), path});
-    for (const std::string &pin : arguments.all("--fingerprint"))
-        policy.pinned.push_back(parse_fingerprint(pin));
-    policy.expected = claims_of(arguments, "--expect", Origin::rejected);
-    policy.min_version = minimum;
-    policy.allow_weak = arguments.has("--allow-weak");
-    policy.check_name = arguments.has("--check-name");
-    log_debug(counted(policy.keys.size(), "trusted key") + ", threshold " + std::to_string(policy.threshold));
-    return policy;
+// Says so before any file is read, whoever signed it.
+Policy with_pinned_key(const Arguments &arguments, Policy policy) {
+    const auto is_pinned = [&](const TrustedKey &each) {
+        return std::ranges::count(policy.pinned, each.key.fingerprint()) != 0;
+    };
+    if (policy.pinned.empty() || std::ranges::any_of(policy.keys, is_pinned)) return policy;
+    std::vector<std::string> pins;
+    std::ranges::transform(policy.pinned, std::back_inserter(pins), to_hex);
+    throw Error(Origin::rejected,
+                join(arguments.all(arguments.has("--trust") ? "--trust" : "--public"), ", ") +
+                    ": has the fingerprint " + some_fingerprints(policy.keys) + ", but --fingerprint pins " +
+                    join(pins, ", "));
 }
 
-// Says so before any file is read, whoever signed it.
-void require_pinned_key(const Arguments &arguments, const Policy &policy) {
-    std::vector<std::string> found, pins;
-    for (const TrustedKey &each : policy.keys) {
-        if (std::ranges::count(policy.pinned, each.key.fingerprint()) != 0) return;
-        found.push_back(to_hex(each.key.fingerprint()));
-    }
-    std::ranges::transform(policy.pinned, std::back_inserter(pins), to_hex);
-    if (!pins.empty())
-        throw Error(Origin::rejected,
-                    join(arguments.all(arguments.has("--trust") ? "--trust" : "--public"), ", ") +
-                        ": has the fingerprint " + join(found, ", ") + ", but --fingerprint pins " +
-                        join(pins, ", "));
+EarlyDigest early_digest_for(const Arguments &arguments) {
+    EarlyDigest digest;
+    const std::vector<std::string> &files = arguments.all("FILE");
+    if (files.size() == 1 && !arguments.has("--manifest")) digest.start(files[0]);
+    return digest;
 }
 
 Json refusal_json(const Refusal &refusal) {
@@ -61,34 +44,15 @@ Json refusal_json(const Refusal &refusal) {
         .set("found", refusal.found);
 }
 
-std::string hint_for(const Verdict &verdict, const Refusal &refusal) {
-    std::vector<std::string> lines;
-    if (refusal.rule == Rule::weak) lines.emplace_back("--allow-weak accepts it all the same");
-    if (refusal.rule == Rule::kind)
-        lines.emplace_back(refusal.found == "manifest" ? "verify it with --manifest"
-                                                       : "sign it with --manifest");
-    if (refusal.rule == Rule::threshold)
-        lines.emplace_back("`rainbow sign --add` adds another key's signature");
-    for (size_t i = 0; i < verdict.blocks.size(); i++)
-        if (const auto &other = verdict.blocks[i].refusal; other && other->message != refusal.message)
-            lines.push_back("signature " + std::to_string(i + 1) + " does not count: " + other->message);
-    return join(lines, "\n");
-}
-
 class Verification {
 public:
-    Verification(const Arguments &arguments, Console &console) : arguments_(arguments), console_(console) {
-        const std::vector<std::string> &files = arguments.all("FILE");
-        if (files.size() == 1 && !arguments.has("--manifest")) early_digest_.start(files[0]);
-        policy_ = policy_of(arguments);
-        require_pinned_key(arguments, policy_);
-    }
+    Verification(const Arguments &arguments, Console &console)
+        : arguments_(arguments), console_(console), early_digest_(early_digest_for(arguments)),
+          verifier_(with_pinned_key(arguments, policy_of(arguments, "--public"))) {}
 
     void check_files() {
         for (const std::string &path : arguments_.all("FILE")) {
             try {
-                // A mistyped name should be reported as that, and not as a missing signature.
-                if (path != "-" && (!path_exists(path) || is_folder(path))) InputFile{path};
                 const std::vector<Signature> signatures = signatures_of(path);
                 files_.push(report(path, signatures, judge(path, signatures)));
             } catch (const Error &error) {
@@ -99,9 +63,9 @@ public:
     }
 
     void check_manifest(const std::string &path) {
-        const Bytes contents = read_file(path, manifest_limit);
         const std::vector<Signature> signatures = signatures_of(path);
-        const Verdict verdict = verify_bytes(policy_, signatures, Kind::manifest, contents, own_name(path));
+        Bytes contents;
+        const Verdict verdict = verifier_.verify_manifest(signatures, path, contents);
         console_.report().set("manifest", report(path, signatures, verdict)).set("files", Json::array());
         if (!verdict.accepted()) return;
 
@@ -132,6 +96,8 @@ private:
     }
 
     std::vector<Signature> signatures_of(const std::string &path) const {
+        // A mistyped name should be reported as that, and not as a missing signature.
+        if (path != "-" && (!path_exists(path) || is_folder(path))) InputFile{path};
         const std::string file = signature_path(path);
         if (arguments_.has("--signature") || path_exists(file)) return load_signatures(file);
         throw Error(Origin::input, path + ": has no signature, since " + file + " is missing",
@@ -140,14 +106,14 @@ private:
     }
 
     Verdict judge(const std::string &path, const std::vector<Signature> &signatures) {
-        if (const auto digest = early_digest_.take();
-            digest && hashes_used(signatures) == std::vector{Hash::sha256}) {
-            Verdict verdict = verify(policy_, signatures, {Kind::file, {*digest}, own_name(path)});
+        if (const auto digests = early_digest_.take();
+            digests && hashes_used(signatures) == std::vector{Hash::sha256}) {
+            Verdict verdict = verifier_.verify(signatures, {Kind::file, *digests, own_name(path)});
             // A rejection goes the longer way, which can say what happened to the file.
             if (verdict.accepted()) return verdict;
         }
         ProgressBar bar(console_, input_name(path));
-        return verify_file(policy_, signatures, path, bar.callback());
+        return verifier_.verify_file(signatures, path, bar.callback());
     }
 
     void record(const std::string &path, const std::optional<Error> &error) {
@@ -168,8 +134,7 @@ private:
             Json::object({{"file", path}, {"ok", verdict.accepted()}, {"signature", signature_path(path)}});
         if (const auto &refusal = verdict.refusal) {
             const std::string culprit = refusal->rule == Rule::signature ? signature_path(path) : path;
-            console_.fail(Error(refusal->origin, refusal->message, hint_for(verdict, *refusal))
-                              .about(input_name(culprit)));
+            console_.fail(rejection(verdict, *refusal).about(input_name(culprit)));
             entry.set("error", refusal_json(*refusal));
         } else {
             console_.line(input_name(path) + ": OK");
@@ -185,9 +150,22 @@ private:
                 console_.field("signed by", block.key_name + " (" + to_hex(statement.fingerprint) + ")");
             blocks.push(std::move(json));
         }
+        if (verdict.accepted()) show_ignored(verdict);
         show_claims(console_, verdict.claims);
         entry.set("claims", claims_json(verdict.claims)).set("distinct_keys", verdict.distinct_keys);
-        return entry.set("threshold", policy_.threshold).set("signatures", std::move(blocks));
+        entry.set("threshold", verifier_.threshold()).set("ignored", verdict.ignored());
+        return entry.set("signatures", std::move(blocks));
+    }
+
+    void show_ignored(const Verdict &verdict) {
+        std::vector<std::string> rules;
+        for (const BlockVerdict &block : verdict.blocks)
+            if (block.refusal && std::ranges::count(rules, rule_name(block.refusal->rule)) == 0)
+                rules.push_back(rule_name(block.refusal->rule));
+        if (rules.empty()) return;
+        console_.field("ignored", counted(verdict.ignored(), "block") + " of " +
+                                      std::to_string(verdict.blocks.size()) + ", by the rule " +
+                                      join(rules, " or ") + "; --json says why");
     }
 
     void record_unlisted(const std::string &path, const std::string &manifest) {
@@ -225,13 +203,15 @@ private:
     const Arguments &arguments_;
     Console &console_;
     EarlyDigest early_digest_;
-    Policy policy_;
+    Verifier verifier_;
     Json files_ = Json::array();
     std::set<std::string> named_;
     size_t passed_ = 0, failed_ = 0;
 };
 
 void run_verify(const Arguments &arguments, Console &console) {
+    if (!arguments.has("--trust") && !arguments.has("--public"))
+        throw Error(Origin::input, "say whom to trust: -p NAME.pub or --trust FILE");
     if (const auto manifest = arguments.get("--manifest"))
         return Verification(arguments, console).check_manifest(*manifest);
     if (arguments.has("--complete")) throw Error(Origin::input, "--complete needs --manifest");
@@ -249,8 +229,9 @@ Command verify_command() {
         .summary = "Check files, or a whole release, against their signatures",
         .description =
             "Each FILE is checked against FILE.rsig. A signature counts only if it alone passes "
-            "everything: both halves, the digest, the trust file's rules, each --expect and "
-            "--min-version. It needs no token, clock, network or home directory.\n\n"
+            "everything: both halves, the digest, the file's name, the trust file's rules, each --expect "
+            "and --min-version. Signatures that contradict each other form no quorum. It needs no token, "
+            "clock, network or home directory.\n\n"
             "With --manifest, the list's signature is checked first, and then every listed file, or "
             "only those named.",
         .options = {{"FILE", "", "The files to check; - is standard input", repeated | input_file},
@@ -258,9 +239,11 @@ Command verify_command() {
                      repeated | input_file},
                     {"--trust", "FILE", "Use this trust file's keys, rules and threshold", input_file},
                     {"--fingerprint", "HEX", "Count only a key with this fingerprint", repeated},
-                    {"--expect", "KEY=VALUE", "Demand this claim", repeated},
+                    {"--expect", "KEY=VALUE",
+                     "Demand this claim; name=NAME stands in for the file's own name", repeated},
                     {"--min-version", "VERSION", "Demand a version claim that is no older"},
-                    {"--check-name", "", "Reject a file whose name is not the signed one"},
+                    {"--any-name", "", "Accept a file whose name is not the signed one"},
+                    {"--check-name", "", "Also reject a file that was signed with no name"},
                     {"--allow-weak", "", "Accept a weak set that has no Ed25519 half"},
                     {"-s,--signature", "FILE", "Read the signature, PEM or binary, from FILE", input_file},
                     {"--manifest", "SUMS", "Check this signed list, and the files in it", input_file},

@@ -20,16 +20,21 @@ add_library(rainbow_host STATIC
     io/paths.cpp
     io/pem.cpp
     io/recognise.cpp
+    io/stamp.cpp
     keys/companions.cpp
     keys/key_file.cpp
     keys/public_key.cpp
     keys/scheme.cpp
     keys/secret_key.cpp
+    release/block_rules.cpp
     release/claim_rules.cpp
     release/folder.cpp
+    release/key_index.cpp
     release/manifest.cpp
     release/mismatch.cpp
+    release/quorum.cpp
     release/trust.cpp
+    release/verifier.cpp
     release/verify.cpp
     signing/claims.cpp
     signing/known_answers.cpp

@@ -34,6 +34,12 @@ class Desk:
     def sign(self, *words, key="release", **options):
         return self.rainbow("sign", "-k", f"{key}.key", *words, **options)
 
+    def append_block(self, name, key, *claims):
+        """As anyone who can write to the signature file may."""
+        block = self.sign("-o", "-", *(f"--claim={claim}" for claim in claims), name, key=key).stdout
+        with open(self / f"{name}.rsig", "ab") as file:
+            file.write(block)
+
     def verify(self, *words, **options):
         return self.rainbow("verify", "-p", "release.pub", *words, **options)
 

@@ -107,9 +107,9 @@ def test_a_file_name_cannot_forge_a_line(desk):
     name = "x\nfw.bin: OK\x1b[1A\r"
     desk.write(name, "contents")
     desk.refuses_to_sign(name, saying="--claim name=NAME")
-    outputs = [desk.sign("--claim", "name=x", name), desk.verify(name),
-               desk.verify("--check-name", name, code=1)]
+    outputs = [desk.sign("--claim", "name=x", name), desk.verify("--any-name", name),
+               desk.verify(name, code=1)]
     for text in (result.out + result.err for result in outputs):
         assert text.replace("\n", "").isprintable() and "\nfw.bin" not in text
-    assert desk.verify("--json", name).json["files"][0]["file"] == name
+    assert desk.verify("--json", name, code=1).json["files"][0]["file"] == name
     assert desk.verify("--json", b"\xff", code=2).json["files"][0]["file"] == "\ufffd"

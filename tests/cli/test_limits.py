@@ -1,4 +1,5 @@
 """Each limit is tried at and just past its value, under a cap on memory and processor time."""
+import json
 import os
 
 import pytest
@@ -52,7 +53,7 @@ def test_number_of_blocks(signed):
 def test_size_of_claims(desk):
     room = 2048 - len(wire.pack(b"name", b"", b"time", b""))
     desk.sign("--claim", "time=", "--claim", "name=" + "x" * room, "fw.bin")
-    desk.verify("fw.bin")
+    desk.verify("--any-name", "fw.bin")
     desk.refuses_to_sign("--claim", "time=", "--claim", "name=" + "x" * (room + 1), "fw.bin",
                          saying="limit of 2 KiB")
     statement = wire.statement_of(wire.block(desk / "fw.bin.rsig"))
@@ -94,3 +95,33 @@ def test_a_large_file_takes_under_32_mebibytes(desk, scheme):
                     "sign -k large.key --manifest SUMS fw.bin", "verify -p large.pub --manifest SUMS"):
         desk.rainbow.shell(f"/usr/bin/time -f %M -o peak rainbow {command} < fw.bin")
         assert int((desk / "peak").read_text()) < 32 * 1024, command
+
+
+@pytest.mark.parametrize("form", ["", "--manifest"])
+def test_an_endless_input_is_read_only_a_little_past_the_signed_size(desk, form):
+    desk.keygen("stranger")
+    desk.sign("--manifest", "SUMS", "fw.bin")
+    desk.sign(*form.split(), "SUMS", "-o", "sig")
+    desk.sign("--digest", "ab" * 32, "--size", 2**62, "-o", "boast", key="stranger")
+    desk.write("both", (desk / "boast").read_bytes() + (desk / "sig").read_bytes())
+    os.truncate(desk / "SUMS", 200 * MIB)
+    for source in ("/dev/zero", "<(yes)", "SUMS"):
+        command = f"rainbow verify -p release.pub {form} {source} -s"
+        assert "but the signed" in capped(desk, f"{command} both", 1)
+        assert "the trusted key is" in capped(desk, f"{command} boast", 1)
+
+
+def test_only_the_trusted_keys_that_sign_stay_in_memory(signed):
+    # Any bytes are a UOV public key, so these need not be generated.
+    signed.keygen("large", "--scheme", "uov-Is-classic")
+    tag, scheme, key, _ = wire.unpack(wire.block(signed / "large.pub"))
+    for index in range(100):
+        signed.write(f"k{index}.pub", wire.pem("PUBLIC KEY", wire.pack(tag, scheme, bytes([index]) + key[1:], b"")))
+    keys = [{"name": name, "file": f"{name}.pub", "fingerprint": signed.fingerprint_of(name)}
+            for name in [*(f"k{index}" for index in range(100)), "release"]]
+    signed.write("trust.json",
+                 json.dumps({"format": "rainbow-trust-v1", "threshold": 1, "keys": keys, "revoked": []}))
+    signed.rainbow.shell("/usr/bin/time -f %M -o peak rainbow verify --trust trust.json fw.bin")
+    assert int((signed / "peak").read_text()) < 32 * 1024 < 100 * len(key) / 1024
+    signed.write("k99.pub", (signed / "k98.pub").read_bytes())
+    signed.refuses(2, "verify", "--trust", "trust.json", "fw.bin", saying="k99.pub: holds the key")

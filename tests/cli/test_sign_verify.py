@@ -127,12 +127,46 @@ def test_changed_line_endings_are_rejected_and_explained(desk, before, after):
     assert "line endings" not in desk.refuses_to_verify(1, "fw.hex").err
 
 
-def test_a_renamed_file_warns_and_fails_under_check_name(signed):
+def test_a_file_renamed_with_its_signature_is_rejected(signed):
     signed.verify("--check-name", signed / "fw.bin")
-    shutil.copy(signed / "fw.bin", signed / "other.bin")
-    assert 'signed under the name "fw.bin"' in signed.verify("-s", "fw.bin.rsig", "other.bin").err
-    signed.refuses_to_verify(1, "--check-name", "-s", "fw.bin.rsig", "other.bin",
-                             saying=["fw.bin", "other.bin"])
+    for suffix in ("", ".rsig"):
+        shutil.copy(signed / f"fw.bin{suffix}", signed / f"other.bin{suffix}")
+        os.symlink(f"fw.bin{suffix}", signed / f"link.bin{suffix}")
+    for name in ("other.bin", "link.bin"):
+        result = signed.refuses_to_verify(1, "--json", name, saying=["fw.bin", name, "--expect name="])
+        assert result.json["files"][0]["error"]["rule"] == "name"
+        signed.verify("--any-name", name)
+        signed.verify("--expect", "name=fw.bin", name)
+        signed.verify("--expect", f"name={name}", name, code=1)
+        signed.verify("--check-name", "--expect", "name=fw.bin", name, code=1)
+    signed.refuses_to_verify(2, "--check-name", "--any-name", "fw.bin", saying="cannot be used with")
+
+
+def test_a_renamed_list_is_rejected(desk):
+    desk.sign("--manifest", "DEBUG", "-o", "SUMS.rsig", "fw.bin")
+    os.rename(desk / "DEBUG", desk / "SUMS")
+    desk.refuses_to_verify(1, "--manifest", "SUMS", saying='"DEBUG"')
+    desk.verify("--manifest", "SUMS", "--any-name")
+
+
+def test_a_stream_has_no_name_to_compare(signed):
+    signed.rainbow.shell("for name in - /dev/stdin /proc/self/fd/0; do\n"
+                         "rainbow verify -p release.pub -s fw.bin.rsig $name < fw.bin; done")
+
+
+def test_a_name_in_another_unicode_form_is_explained(desk):
+    desk.write("cafe\u0301.bin", "image")
+    desk.sign("-o", "caf\u00e9.bin.rsig", "cafe\u0301.bin")
+    os.rename(desk / "cafe\u0301.bin", desk / "caf\u00e9.bin")
+    desk.refuses_to_verify(1, "caf\u00e9.bin", saying=["Unicode form", "cafe\\xcc\\x81.bin"])
+
+
+def test_verify_says_how_many_blocks_it_ignored(signed):
+    assert "ignored" not in signed.verify("fw.bin").out
+    signed.keygen("stranger")
+    signed.append_block("fw.bin", "stranger")
+    assert "ignored:      1 block of 2, by the rule key" in signed.verify("fw.bin").out
+    assert signed.verify("--json", "fw.bin").json["files"][0]["ignored"] == 1
 
 
 @pytest.mark.parametrize("name",

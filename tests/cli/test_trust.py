@@ -140,7 +140,21 @@ def test_one_stolen_key_cannot_roll_back(team):
     sign_by(team, "cy", version="9.0")
     verify(team, "--min-version", "2.0", code=1)
     verify(team, "--expect", "version=9.0", code=1)
-    assert "version" not in verify(team, "--json").json["files"][0]["claims"]
+    result = verify(team, "--json")
+    [entry] = result.json["files"]
+    assert (entry["claims"]["version"], entry["ignored"]) == ("1.0", 1) and "contradicts" in result.err
+
+
+def test_blocks_that_contradict_each_other_are_no_quorum(team):
+    team.rainbow("trust", "threshold", 2, *TRUST)
+    team.append_block("fw.bin", "ann", "channel=stable", "time=1")
+    team.append_block("fw.bin", "bob", "channel=nightly", "time=2")
+    result = team.refuses(1, "verify", *TRUST, "--json", "fw.bin", saying=["channel", '"stable"', '"nightly"'])
+    assert result.json["files"][0]["distinct_keys"] == 1
+    team.append_block("fw.bin", "cy", "time=3")
+    assert "channel" not in verify(team, "--json").json["files"][0]["claims"]
+    team.rainbow("trust", "threshold", 3, *TRUST)
+    verify(team, code=1)
 
 
 def test_a_swapped_or_missing_key_file_stops_verification(team):

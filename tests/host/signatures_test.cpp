@@ -3,6 +3,8 @@
 
 #include <thread>
 
+#include <fstream>
+
 namespace rainbow::test {
 namespace {
 
@@ -90,6 +92,20 @@ TEST(Policy, KeysThatShareHalvesThroughAThirdAreOne) {
     EXPECT_EQ(owners[0], owners[3]);
     EXPECT_NE(owners[0], owners[2]);
     EXPECT_NE(owners[4], owners[5]);
+}
+
+TEST(PublicKey, ADeferredOneFailsClosedIfItsFileChanges) {
+    const KeyPair pair = small_pair();
+    const Signature signature = sign_image(pair);
+    const std::string path = testing::TempDir() + to_hex(pair.public_key.fingerprint());
+    const auto accepts = [&](const PublicKey &stored) {
+        std::ofstream(path) << stored.to_pem();
+        const Policy policy{.keys = {{pair.public_key.deferred(path)}}};
+        return verify_bytes(policy, {&signature, 1}, Kind::file, image).accepted();
+    };
+    EXPECT_TRUE(accepts(pair.public_key));
+    EXPECT_FALSE(accepts(PublicKey(pair.public_key.scheme(), pair.public_key.multivariate(), {})));
+    std::remove(path.c_str());
 }
 
 TEST(KeyFile, NoChangedByteOrCutOpensAnUnencryptedKey) {

@@ -121,6 +121,7 @@ def test_verdicts_are_those_of_the_command_line(rainbow):
     (rainbow.folder / "image").write_bytes(IMAGE)
     (rainbow.folder / "changed").write_bytes(IMAGE.upper())
     (rainbow.folder / "longer").write_bytes(IMAGE + b"!")
+    (rainbow.folder / "renamed").write_bytes(IMAGE)
     blocks = {}
     for name in ("a", "b", "dev", "old", "weak", "stranger"):
         scheme = (
@@ -148,8 +149,14 @@ def test_verdicts_are_those_of_the_command_line(rainbow):
         [first, base64.b64encode(binary[:-1] + bytes([binary[-1] ^ 1])).decode(), last, ""]
     )
 
+    blocks["b2"] = rainbow("sign", "-k", "b.key", "--claim", "version=2", "-o", "-", "image").out
+
     cases = [(names, "image", {}) for names in ("a b", "a", "a a", "a old", "a b old", *list(blocks)[2:])]
     cases += [
+        ("a b2", "image", {}),
+        ("b2 a b", "image", {}),
+        ("a b", "renamed", {}),
+        ("a b", "image", {"min_version": "1.10.0-1"}),
         ("a b", "changed", {}),
         ("a b", "longer", {}),
         ("a b", "image", {"expect": {"product": "sensor"}}),
@@ -178,8 +185,9 @@ def test_verdicts_are_those_of_the_command_line(rainbow):
                 code=None,
             ).json["files"][0]
             verdict = service.verify(
-                signature, digest=hashlib.sha256(data).hexdigest(), size=len(data), **demands
+                signature, digest=hashlib.sha256(data).hexdigest(), size=len(data), name=file, **demands
             )
+            assert verdict["ignored"] == expected["ignored"]
             assert (verdict["valid"], verdict["claims"]) == (expected["ok"], expected["claims"])
             assert verdict.get("refusal", {}).items() <= expected.get("error", {}).items()
             assert [each["valid"] for each in verdict["signatures"]] == [

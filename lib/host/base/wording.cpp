@@ -87,6 +87,16 @@ std::string quote_choices(std::span<const std::string> values) {
     return join(quoted, " or ");
 }
 
+std::string unicode_form_hint(std::string_view name) {
+    std::string bytes;
+    for (const uint8_t byte : as_bytes(name))
+        bytes += byte < 0x80 ? std::string(1, static_cast<char>(byte)) : "\\x" + to_hex({&byte, 1});
+    if (bytes == name) return {};
+    return "names that look alike can differ in Unicode form, as when macOS decomposes accents; the bytes "
+           "of " +
+           quote(name) + " are " + printable(bytes) + ", and a file must have exactly the signed ones";
+}
+
 std::vector<std::string> nearest(std::string_view typed, std::span<const std::string> names) {
     constexpr size_t most = 4;
     const std::string wanted = to_lower(typed.substr(0, 100));

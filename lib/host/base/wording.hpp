@@ -22,6 +22,9 @@ std::string quote(std::string_view text);
 // Each quoted, with " or " between them.
 std::string quote_choices(std::span<const std::string> values);
 
+// For a name that was not found or does not match. Empty if it is ASCII, which has only one form.
+std::string unicode_form_hint(std::string_view name);
+
 // The few names that a mistyped one most likely meant; empty if none is close.
 std::vector<std::string> nearest(std::string_view typed, std::span<const std::string> names);
 

@@ -2,8 +2,8 @@
 
 #include "base/text.hpp"
 #include "base/wording.hpp"
+#include "crypto/file_digest.hpp"
 #include "crypto/primitives.hpp"
-#include "io/input.hpp"
 
 namespace rainbow {
 
@@ -27,23 +27,39 @@ Digest digest_bytes(ByteView bytes, Hash hash) {
     return hasher.finish();
 }
 
-std::vector<Digest> digest_file(const std::string &path, std::span<const Hash> hashes,
-                                const Progress &progress) {
-    InputFile file(path);
+std::optional<std::vector<Digest>> digest_at_most(InputFile &file, std::span<const Hash> hashes,
+                                                  uint64_t most, const Progress &progress) {
+    if (file.regular_size() > most) return std::nullopt;
     std::vector<Hasher> hashers(hashes.begin(), hashes.end());
     // Small enough to stay in the cache between the read and the hash.
     Bytes buffer(32 << 10);
     uint64_t done = 0;
-    for (size_t count = buffer.size(); count == buffer.size();) {
-        count = file.read(buffer);
+    for (bool ended = false; !ended;) {
+        const size_t wanted = std::min<uint64_t>(buffer.size() - 1, most - done) + 1;
+        const size_t count = file.read(std::span(buffer).first(wanted));
+        if (count > most - done) return std::nullopt;
         for (Hasher &hasher : hashers) hasher.add(ByteView(buffer).first(count));
         done += count;
+        ended = count < wanted;
+        // A file that grows as fast as it is read would never end.
+        if (ended || done > file.regular_size().value_or(done)) file.require_unchanged();
         if (progress) progress(done, file.regular_size().value_or(0));
     }
     std::vector<Digest> digests;
     digests.reserve(hashers.size());
     for (Hasher &hasher : hashers) digests.push_back(hasher.finish());
     return digests;
+}
+
+std::vector<Digest> digest_whole(InputFile &file, std::span<const Hash> hashes, const Progress &progress) {
+    if (const std::optional<Stamp> &stamp = file.stamp()) stamp->settle();
+    return digest_at_most(file, hashes, UINT64_MAX, progress).value_or(std::vector<Digest>());
+}
+
+std::vector<Digest> digest_file(const std::string &path, std::span<const Hash> hashes,
+                                const Progress &progress) {
+    InputFile file(path);
+    return digest_whole(file, hashes, progress);
 }
 
 Digest digest_file(const std::string &path, Hash hash, const Progress &progress) {

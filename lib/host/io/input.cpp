@@ -30,24 +30,32 @@ void grow(Buffer &buffer, size_t size) {
     buffer.resize(size);
 }
 
+Error too_large(const InputFile &file, Limit limit) {
+    return {Origin::input,
+            file.name() + ": is larger than the limit of " + size_text(limit.size) + " for " + limit.what};
+}
+
 template <class Buffer>
-Buffer read_whole(const std::string &path, Limit limit) {
-    const auto too_large = [&] {
-        return Error(Origin::input, input_name(path) + ": is larger than the limit of " +
-                                        size_text(limit.size) + " for " + limit.what);
-    };
-    InputFile file(path);
-    if (file.regular_size().value_or(0) > limit.size) throw too_large();
+std::optional<Buffer> read_up_to(InputFile &file, size_t most) {
+    if (file.regular_size().value_or(0) > most) return std::nullopt;
     // The spare byte shows the end of the file without growing the buffer.
     Buffer contents;
-    grow(contents, std::min<size_t>(file.regular_size().value_or(4095), limit.size) + 1);
+    grow(contents, std::min<size_t>(file.regular_size().value_or(4095), most) + 1);
     size_t size = 0;
     while ((size += file.read(std::span(contents).subspan(size))) == contents.size()) {
-        if (size > limit.size) throw too_large();
-        grow(contents, 2 * size < limit.size ? 2 * size : limit.size + 1);
+        if (size > most) return std::nullopt;
+        grow(contents, 2 * size < most ? 2 * size : most + 1);
     }
     contents.resize(size);
     return contents;
+}
+
+template <class Buffer>
+Buffer read_whole(const std::string &path, Limit limit) {
+    InputFile file(path);
+    std::optional<Buffer> contents = read_up_to<Buffer>(file, limit.size);
+    if (!contents) throw too_large(file, limit);
+    return std::move(*contents);
 }
 
 } // namespace
@@ -63,7 +71,18 @@ InputFile::InputFile(Descriptor descriptor, std::string name)
     struct stat status {};
     if (fstat(descriptor_.get(), &status) != 0) throw errno_error(Origin::input, name_, "read");
     if (S_ISDIR(status.st_mode)) throw Error(Origin::input, name_ + ": is a folder, not a file");
-    if (S_ISREG(status.st_mode)) size_ = static_cast<uint64_t>(status.st_size);
+    if (S_ISREG(status.st_mode)) stamp_ = Stamp::of(status);
+}
+
+std::optional<uint64_t> InputFile::regular_size() const {
+    return stamp_ ? std::optional(stamp_->size) : std::nullopt;
+}
+
+void InputFile::require_unchanged() const {
+    if (!stamp_) return;
+    struct stat status {};
+    if (fstat(descriptor_.get(), &status) != 0) throw errno_error(Origin::input, name_, "read");
+    stamp_->require_same(Stamp::of(status), name_);
 }
 
 size_t InputFile::read(std::span<uint8_t> buffer) {
@@ -75,6 +94,12 @@ size_t InputFile::read(std::span<uint8_t> buffer) {
         if (count > 0) filled += static_cast<size_t>(count);
     }
     return filled;
+}
+
+std::optional<Bytes> read_at_most(InputFile &file, Limit limit, uint64_t most) {
+    std::optional<Bytes> contents = read_up_to<Bytes>(file, std::min<uint64_t>(most, limit.size));
+    if (!contents && (most >= limit.size || file.regular_size() > limit.size)) throw too_large(file, limit);
+    return contents;
 }
 
 Bytes read_file(const std::string &path, Limit limit) {

@@ -31,7 +31,9 @@ std::optional<std::string> spelling_within(const std::string &folder, const std:
 }
 
 std::string own_name(const std::string &path) {
-    if (path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/")) return {};
+    if (path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/") ||
+        path.starts_with("/proc/self/fd/"))
+        return {};
     return path_exists(path) && !is_regular_file(path) ? "" : fs::path(path).filename().string();
 }
 

@@ -9,13 +9,36 @@
 #include "rainbow/signature.hpp"
 #include "signing/flaw.hpp"
 
+#include <filesystem>
+#include <mutex>
+
 namespace rainbow {
 
 struct PublicKey::Data {
-    Bytes encoded;
+    struct Bulk {
+        Bytes encoded;
+        ByteView multivariate; // into `encoded`
+    };
+
+    Data(Scheme set, const Fingerprint &digest, ByteView second_half)
+        : scheme(set), fingerprint(digest), ed25519(second_half.begin(), second_half.end()) {}
+
+    const Bulk &bulk() const {
+        const std::lock_guard lock(mutex);
+        if (loaded) return *loaded;
+        const PublicKey key = load(path);
+        if (key.fingerprint() != fingerprint)
+            throw Error(Origin::input, path + ": no longer holds the key " + to_hex(fingerprint));
+        return *(loaded = key.data_->loaded);
+    }
+
     Scheme scheme;
     Fingerprint fingerprint;
-    ByteView multivariate, ed25519; // into `encoded`
+    Bytes ed25519;
+    std::string path; // of a deferred key
+    mutable std::recursive_mutex mutex;
+    mutable std::shared_ptr<const Bulk> loaded;
+    mutable std::vector<Fingerprint> halves;
 };
 
 namespace {
@@ -43,9 +66,9 @@ PublicKey PublicKey::decode(Bytes encoded) {
     if (fields.ed25519.size != 0 && !ed25519_key_acceptable(view(fields.ed25519)))
         throw Error(Origin::rejected, "its Ed25519 half is not a valid key: it is of small order, not "
                                       "canonical or not on the curve");
-    const Fingerprint fingerprint = sha256(encoded);
-    return PublicKey(std::make_shared<const Data>(
-        Data{std::move(encoded), scheme, fingerprint, view(fields.key), view(fields.ed25519)}));
+    const auto data = std::make_shared<Data>(scheme, sha256(encoded), view(fields.ed25519));
+    data->loaded = std::make_shared<const Data::Bulk>(Data::Bulk{std::move(encoded), view(fields.key)});
+    return PublicKey(data);
 }
 
 PublicKey PublicKey::from_pem(ByteView text) {
@@ -67,20 +90,38 @@ const Fingerprint &PublicKey::fingerprint() const {
     return data_->fingerprint;
 }
 ByteView PublicKey::multivariate() const {
-    return data_->multivariate;
+    return data_->bulk().multivariate;
 }
 ByteView PublicKey::ed25519() const {
     return data_->ed25519;
 }
 ByteView PublicKey::encoded() const {
-    return data_->encoded;
+    return data_->bulk().encoded;
 }
 
 std::string PublicKey::to_pem() const {
     return std::string(as_text(write_pem(FileType::public_key, encoded())));
 }
 
+std::vector<Fingerprint> key_halves(const PublicKey &key) {
+    const std::lock_guard lock(key.data_->mutex);
+    if (key.data_->halves.empty()) {
+        std::vector<Fingerprint> halves{sha256(key.multivariate())};
+        if (key.hybrid()) halves.push_back(sha256(key.ed25519()));
+        key.data_->halves = std::move(halves);
+    }
+    return key.data_->halves;
+}
+
+PublicKey PublicKey::deferred(const std::string &path) const {
+    const auto data = std::make_shared<Data>(scheme(), fingerprint(), ed25519());
+    data->path = std::filesystem::absolute(path);
+    data->halves = key_halves(*this);
+    return PublicKey(data);
+}
+
 PublicKey PublicKey::prepared() const {
+    if (prepared_) return *this;
     const auto buffer = std::make_shared<PreparedKey>(rb_prepared_public_size(backend(), scheme().core()));
     require_ok(rb_prepare_public(CoreCall(scheme(), RB_OP_PREPARE_PUBLIC), scheme().core(),
                                  out(buffer->bytes()), in(multivariate())),

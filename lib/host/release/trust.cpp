@@ -113,15 +113,26 @@ std::string Trust::to_json() const {
 
 Policy Trust::policy(const std::string &path) const {
     Policy policy{{}, revoked, threshold};
-    for (const TrustEntry &entry : keys)
-        policy.keys.push_back({load_trusted_key(entry, path), entry.name, entry.required});
+    // The usual handful stay in memory. Of the rest, only those that sign are read a second time.
+    constexpr size_t resident_size = 8 << 20;
+    size_t size = 0;
+    for (const TrustEntry &entry : keys) {
+        const PublicKey key = load_trusted_key(entry, path);
+        size += key.encoded().size();
+        policy.keys.push_back({size <= resident_size ? key : key.deferred(trusted_key_path(entry, path)),
+                               entry.name, entry.required});
+    }
     return policy;
 }
 
-PublicKey load_trusted_key(const TrustEntry &entry, const std::string &trust_path) {
+std::string trusted_key_path(const TrustEntry &entry, const std::string &trust_path) {
     // The paths in a linked trust file were written for the place where it really is.
     const bool linked = is_link(trust_path) && is_regular_file(trust_path);
-    const std::string path = folder_of(linked ? resolved(trust_path) : trust_path) + "/" + entry.file;
+    return folder_of(linked ? resolved(trust_path) : trust_path) + "/" + entry.file;
+}
+
+PublicKey load_trusted_key(const TrustEntry &entry, const std::string &trust_path) {
+    const std::string path = trusted_key_path(entry, trust_path);
     return naming(trust_path, [&] {
         if (path_exists(path) && !is_regular_file(path))
             throw Error(Origin::input, path + ": is not a regular file");

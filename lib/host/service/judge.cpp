@@ -3,8 +3,6 @@
 #include "rainbow/trust.hpp"
 #include "release/claim_rules.hpp"
 
-#include <algorithm>
-
 namespace rainbow::service {
 namespace {
 
@@ -15,33 +13,32 @@ Json refusal_json(const Refusal &refusal) {
                          {"found", refusal.found}});
 }
 
+// The service's keys do not join a trust file's, where they would count towards its threshold.
+Policy policy_of(const Config &config, const Keyring &ring) {
+    Policy policy;
+    if (!config.trust.empty()) policy = Trust::load(config.trust).policy(config.trust);
+    policy.allow_weak = config.allow_weak;
+    for (TrustedKey &each : policy.keys)
+        if (const ServiceKey *own = ring.find(each.key.fingerprint())) each.key = own->key;
+    if (config.trust.empty())
+        for (const ServiceKey &own : ring.keys) policy.keys.push_back({own.key});
+    return policy;
+}
+
 } // namespace
 
-// The service's keys do not join a trust file's, where they would count towards its threshold.
-Judge::Judge(const Config &config, const Keyring &ring) {
-    if (!config.trust.empty()) policy_ = Trust::load(config.trust).policy(config.trust);
-    policy_.allow_weak = config.allow_weak;
-    for (TrustedKey &each : policy_.keys) {
-        const ServiceKey *own = ring.find(each.key.fingerprint());
-        each.key = own != nullptr ? own->key : each.key.prepared();
-    }
-    for (const ServiceKey &own : ring.keys) {
-        if (config.trust.empty()) policy_.keys.push_back({own.key});
-        if (policy_.revocation_of(own.key) != nullptr) revoked_.insert(own.key.fingerprint());
-    }
-    for (const TrustedKey &each : policy_.keys)
-        if (policy_.revocation_of(each.key) == nullptr) sound_.insert(each.key.fingerprint());
+Judge::Judge(const Config &config, const Keyring &ring) : Judge(policy_of(config, ring), ring) {}
+
+Judge::Judge(const Policy &policy, const Keyring &ring) : verifier_(policy, true) {
+    for (const ServiceKey &own : ring.keys)
+        if (policy.revocation_of(own.key) != nullptr) revoked_.insert(own.key.fingerprint());
+    for (const TrustedKey &each : policy.keys)
+        if (policy.revocation_of(each.key) == nullptr) sound_.insert(each.key.fingerprint());
 }
 
 Verdict Judge::judge(const VerifyRequest &request) const {
-    Policy policy = policy_;
-    policy.expected = request.expected;
-    policy.min_version = request.min_version;
-    // Looking a key up among the revoked means hashing it, which was done once already.
-    if (std::ranges::all_of(request.signatures,
-                            [&](const Signature &each) { return trusts(each.statement().fingerprint); }))
-        policy.revoked.clear();
-    Verdict verdict = verify(policy, request.signatures, {request.kind, {request.digest}});
+    Verdict verdict = verifier_.demanding(request.expected, request.min_version)
+                          .verify(request.signatures, {request.kind, {request.digest}, request.name});
     if (verdict.refusal && verdict.refusal->origin != Origin::rejected)
         throw Problem(400, "malformed-request", verdict.refusal->message);
     return verdict;
@@ -60,7 +57,8 @@ Json Judge::describe(const VerifyRequest &request, const Verdict &verdict) const
     Json document = Json::object({{"valid", verdict.accepted()}});
     if (verdict.refusal) document.set("refusal", refusal_json(*verdict.refusal));
     document.set("claims", claims_json(verdict.claims)).set("distinct_keys", verdict.distinct_keys);
-    document.set("threshold", policy_.threshold).set("signatures", std::move(blocks));
+    document.set("threshold", verifier_.threshold()).set("ignored", verdict.ignored());
+    document.set("signatures", std::move(blocks));
     document.set("warnings", Json::array(verdict.warnings));
     return document;
 }

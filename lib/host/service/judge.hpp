@@ -1,6 +1,7 @@
 // The verdicts of /v1/verify: those of `rainbow verify --trust`, or with no trust file those of `-p`.
 #pragma once
 
+#include "release/verifier.hpp"
 #include "service/keyring.hpp"
 #include "service/requests.hpp"
 
@@ -22,7 +23,9 @@ public:
     bool has_revoked(const Fingerprint &key) const { return revoked_.contains(key); }
 
 private:
-    Policy policy_;
+    Judge(const Policy &policy, const Keyring &ring);
+
+    Verifier verifier_;
     std::set<Fingerprint> sound_, revoked_;
 };
 

@@ -75,20 +75,23 @@ Json SignRequest::to_json() const {
 }
 
 VerifyRequest VerifyRequest::parse(std::string_view body) {
-    return read_body(
-        body, {"signature", "kind", "hash", "digest", "size", "expect", "min_version"}, [](const Json &json) {
-            VerifyRequest request;
-            request.kind = kind_in(json);
-            request.digest = digest_in(json);
-            request.expected = claims_in(json, "expect");
-            if (json.find("min_version") != nullptr &&
-                !is_version(request.min_version.emplace(text_in(json, "min_version"))))
-                throw Error(Origin::input,
-                            "\"min_version\" cannot be ordered: " + quote(*request.min_version));
-            const std::string &pem = text_in(json, "signature");
-            request.signatures = naming("\"signature\"", [&] { return parse_signatures(as_bytes(pem)); });
-            return request;
-        });
+    return read_body(body, {"signature", "kind", "hash", "digest", "size", "name", "expect", "min_version"},
+                     [](const Json &json) {
+                         VerifyRequest request;
+                         request.kind = kind_in(json);
+                         request.digest = digest_in(json);
+                         if (json.find("name") != nullptr && (request.name = text_in(json, "name")).empty())
+                             throw Error(Origin::input, "\"name\" is empty");
+                         request.expected = claims_in(json, "expect");
+                         if (json.find("min_version") != nullptr &&
+                             !is_version(request.min_version.emplace(text_in(json, "min_version"))))
+                             throw Error(Origin::input,
+                                         "\"min_version\" cannot be ordered: " + quote(*request.min_version));
+                         const std::string &pem = text_in(json, "signature");
+                         request.signatures =
+                             naming("\"signature\"", [&] { return parse_signatures(as_bytes(pem)); });
+                         return request;
+                     });
 }
 
 } // namespace rainbow::service

@@ -19,6 +19,7 @@ struct VerifyRequest {
     std::vector<Signature> signatures;
     Kind kind = Kind::file;
     Digest digest;
+    std::string name; // the file's, if the client gives it
     Claims expected;
     std::optional<std::string> min_version;
 

@@ -26,6 +26,7 @@ using Progress = std::function<void(uint64_t done, uint64_t total)>;
 
 Digest digest_bytes(ByteView bytes, Hash hash = Hash::sha256);
 // Reads the file once, in constant memory, for all the hashes. "-" is standard input.
+// Throws if a regular file changes meanwhile.
 std::vector<Digest> digest_file(const std::string &path, std::span<const Hash> hashes,
                                 const Progress &progress = {});
 Digest digest_file(const std::string &path, Hash hash = Hash::sha256, const Progress &progress = {});

@@ -30,16 +30,23 @@ public:
 
     // The same key, laid out to verify faster. Worth it from a few signatures on.
     PublicKey prepared() const;
+    // The same key in a few hundred bytes. The rest is read from `path` when it is first needed, and that
+    // throws if the file no longer holds this key.
+    PublicKey deferred(const std::string &path) const;
     // Throws Origin::rejected unless this key made every half that it has. Looks at no file and no claim.
     void check(const Signature &signature) const;
 
 private:
     struct Data;
+    friend std::vector<Fingerprint> key_halves(const PublicKey &key);
     explicit PublicKey(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
 
     std::shared_ptr<const Data> data_;
     std::shared_ptr<const PreparedKey> prepared_;
 };
+
+// The SHA-256 of each half of a key.
+std::vector<Fingerprint> key_halves(const PublicKey &key);
 
 struct SecretKey {
     Scheme scheme;

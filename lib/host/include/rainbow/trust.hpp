@@ -25,9 +25,11 @@ struct Trust {
     std::string to_json() const;
 
     // Reads every trusted key, and throws unless each has its fingerprint. `path` is the trust file's.
+    // Keys past the first 8 MiB are PublicKey::deferred.
     Policy policy(const std::string &path) const;
 };
 
+std::string trusted_key_path(const TrustEntry &entry, const std::string &trust_path);
 // Reads one entry's key, and throws unless it has its fingerprint.
 PublicKey load_trusted_key(const TrustEntry &entry, const std::string &trust_path);
 

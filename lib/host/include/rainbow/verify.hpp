@@ -23,9 +23,6 @@ struct Revocation {
     std::vector<Fingerprint> halves;
 };
 
-// The SHA-256 of each half of a key.
-std::vector<Fingerprint> key_halves(const PublicKey &key);
-
 struct Policy {
     std::vector<TrustedKey> keys;
     std::vector<Revocation> revoked = {};
@@ -35,7 +32,10 @@ struct Policy {
     Claims expected = {};
     std::optional<std::string> min_version = {};
     bool allow_weak = false; // a weak set with no Ed25519 half
+    // A target with a name must have the signed one, unless `expected` has a name or `any_name` is set.
+    // `check_name` demands in any case that both have one, and the same.
     bool check_name = false;
+    bool any_name = false;
 
     // Null unless this key, or one with a half of it, is revoked.
     const Revocation *revocation_of(const PublicKey &key) const;
@@ -80,7 +80,7 @@ struct Refusal {
 
 struct BlockVerdict {
     std::string key_name;
-    // Empty if this block alone passes everything.
+    // Empty if this block alone passes everything, and does not contradict the quorum.
     std::optional<Refusal> refusal;
 };
 
@@ -88,18 +88,22 @@ struct Verdict {
     // Empty if the target is accepted. Otherwise from the block that came closest, or Rule::threshold.
     std::optional<Refusal> refusal = Refusal{Rule::threshold, "nothing has been checked"};
     std::vector<BlockVerdict> blocks;
+    // In the largest group of passing blocks among which no claim but `time` has two values.
     size_t distinct_keys = 0;
-    // The claims on which all the passing blocks agree. Empty unless accepted.
+    // The claims on which all the counting blocks agree. Empty unless accepted.
     Claims claims;
     std::vector<std::string> warnings;
 
     bool accepted() const { return !refusal; }
+    // How many blocks do not count.
+    size_t ignored() const;
 };
 
 // May be called from several threads with one policy. Throws only if the policy itself makes no sense.
 [[nodiscard]] Verdict verify(const Policy &policy, std::span<const Signature> signatures,
                              const Target &target);
-// Hashes the file as the signatures require, and explains a mismatch that only line endings cause.
+// Hashes the file as the signatures require, stops soon after the signed size, and explains a mismatch that
+// only line endings cause.
 [[nodiscard]] Verdict verify_file(const Policy &policy, std::span<const Signature> signatures,
                                   const std::string &path, const Progress &progress = {});
 // The same for bytes in memory, such as a manifest that is about to be parsed.
