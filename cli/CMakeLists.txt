@@ -23,6 +23,7 @@ add_subdirectory(service)
 
 add_library(rainbow_cli_commands STATIC
     commands/bare_files.cpp
+    commands/cosign.cpp
     commands/inspect.cpp
     commands/kem.cpp
     commands/keygen.cpp

@@ -36,13 +36,11 @@ Secret read_exactly(const Arguments &arguments, const std::string &option, size_
 }
 
 void write_bare(const Arguments &arguments, Console &console, std::initializer_list<BareOutput> files) {
-    Outputs outputs(arguments.input_files());
+    Outputs outputs(arguments.input_files(), console.warner());
     for (const BareOutput &file : files) {
         const std::string &path = arguments.value(file.option);
         console.reserve_output(path);
-        // An empty file, as mktemp leaves, is nobody's key.
-        outputs.add(path, file.contents, regular_size(path) == 0 ? Existing::replace : file.existing,
-                    file.access);
+        outputs.add(path, file.contents, file.replaces, file.access);
     }
     outputs.commit();
     for (const BareOutput &file : files) {
@@ -55,8 +53,8 @@ void write_bare(const Arguments &arguments, Console &console, std::initializer_l
 
 void write_bare_pair(const Arguments &arguments, Console &console, ByteView public_key, ByteView secret_key) {
     write_bare(arguments, console,
-               {{"--public", public_key, Existing::refuse, Access::shared},
-                {"--secret", secret_key, Existing::refuse, Access::owner_only}});
+               {{"--public", public_key, Replaces::empty_file(), Access::shared},
+                {"--secret", secret_key, Replaces::empty_file(), Access::secret}});
 }
 
 } // namespace rainbow::cli

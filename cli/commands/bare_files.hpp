@@ -18,7 +18,7 @@ Secret read_exactly(const Arguments &arguments, const std::string &option, size_
 struct BareOutput {
     std::string option;
     ByteView contents;
-    Existing existing;
+    Replaces replaces;
     Access access;
 };
 

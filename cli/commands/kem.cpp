@@ -27,6 +27,11 @@ CoreCall call(const rb_kem *kem, rb_kem_operation operation) {
     return CoreCall(rb_kem_work_size(backend(), kem, operation));
 }
 
+// Its 32 bytes could as well be a key or a PIN.
+BareOutput shared_output(ByteView shared) {
+    return {"--shared", shared, Replaces::empty_file(), Access::secret};
+}
+
 void keygen(const Arguments &arguments, Console &console) {
     const rb_kem *kem = kem_of(arguments, console);
     Bytes public_key(rb_kem_public_key_size(kem));
@@ -47,8 +52,9 @@ void encap(const Arguments &arguments, Console &console) {
                                        a(kem, "public key") + ": a spare bit is set");
     require_ok(status, "encapsulate");
     write_bare(arguments, console,
-               {{"--ciphertext", ciphertext, Existing::replace, Access::shared},
-                {"--shared", shared, Existing::replace, Access::owner_only}});
+               {{"--ciphertext", ciphertext, Replaces::same_length("a ciphertext", ciphertext.size()),
+                 Access::shared},
+                shared_output(shared)});
 }
 
 void decap(const Arguments &arguments, Console &console) {
@@ -66,7 +72,7 @@ void decap(const Arguments &arguments, Console &console) {
                         (status == RB_MALFORMED ? ": one of them has a spare bit set" : ""),
                     "start again with a new key pair");
     require_ok(status, "decapsulate");
-    write_bare(arguments, console, {{"--shared", shared, Existing::replace, Access::owner_only}});
+    write_bare(arguments, console, {shared_output(shared)});
 }
 
 } // namespace

@@ -40,16 +40,16 @@ void keygen(const Arguments &arguments, Console &console) {
     check_destination(arguments);
     const Scheme scheme = choose_scheme(arguments, console);
     const bool hybrid = !arguments.has("--no-hybrid");
-    Outputs outputs(arguments.input_files());
-    outputs.check(key_path, Existing::refuse);
-    outputs.check(public_path, Existing::refuse);
+    Outputs outputs(arguments.input_files(), console.warner());
+    outputs.check(key_path, Replaces::nothing());
+    outputs.check(public_path, Replaces::nothing());
     if (arguments.has("--token"))
         return keygen_with_token(arguments, console, scheme, hybrid, key_path, public_path);
 
     const KeyPair pair = KeyPair::generate(scheme, hybrid);
-    outputs.add(key_path, seal_new_key(arguments, key_path, pair.secret_key), Existing::refuse,
-                Access::owner_only);
-    outputs.add(public_path, as_bytes(pair.public_key.to_pem()), Existing::refuse);
+    outputs.add(key_path, seal_new_key(arguments, key_path, pair.secret_key), Replaces::nothing(),
+                Access::secret);
+    outputs.add(public_path, as_bytes(pair.public_key.to_pem()), Replaces::nothing());
     outputs.commit();
 
     const bool encrypted = !arguments.has("--no-passphrase");

@@ -1,4 +1,5 @@
 #include "commands/commands.hpp"
+#include "crypto/primitives.hpp"
 #include "frame/prompt.hpp"
 #include "io/output.hpp"
 #include "io/recognise.hpp"
@@ -16,14 +17,20 @@ void passwd(const Arguments &arguments, Console &console) {
         throw Error(Origin::input, input_name(path) + ": is a token key handle, which has no passphrase",
                     "`rainbow token change-pin` changes the token's PIN");
     const KeyFile file = naming(path, [&] { return KeyFile::from_pem(contents); });
-    Outputs outputs;
-    outputs.check(path, Existing::update);
+    Outputs outputs({}, console.warner());
+    outputs.check(path, Replaces::what_is_read());
 
     const SecretKey key = unlock(arguments, path, file);
     Secret passphrase;
     if (!arguments.has("--no-passphrase"))
         passphrase = choose_secret(arguments, new_passphrase_source, input_name(path)).value;
-    outputs.add(path, KeyFile::seal(key, passphrase).to_pem(), Existing::update, Access::owner_only);
+    const auto if_unchanged = [&, sealed = KeyFile::seal(key, passphrase).to_pem()] {
+        if (!is_stream(path) && !same_secret(read_secret_file(path, key_file_limit), contents))
+            throw Error(Origin::input,
+                        path + ": another command has changed it meanwhile, so it is left as it is");
+        return sealed;
+    };
+    outputs.revise(path, if_unchanged, Replaces::what_is_read(), Access::secret);
     outputs.commit();
 
     console.line(path + (passphrase.empty() ? ": now stored unencrypted" : ": passphrase changed"));

@@ -36,10 +36,12 @@ std::string c_array(const std::string &name, ByteView bytes) {
     return text + "\n};\n";
 }
 
+constexpr std::string_view c_heading = "/* A rainbow public key: ";
+
 // Nothing in it comes from a file's name or text: the scheme's name is from our own table.
 std::string c_source(const PublicKey &key, const std::string &symbol) {
     const std::string size = "const uint32_t " + symbol + "_size";
-    return "/* A rainbow public key: " + key.scheme().name() + (key.hybrid() ? " + Ed25519" : "") +
+    return std::string(c_heading) + key.scheme().name() + (key.hybrid() ? " + Ed25519" : "") +
            "\n * Fingerprint: " + to_hex(key.fingerprint()) + " */\n#include <stdint.h>\n\n" + "extern " +
            size + ";\n" + size + " = " + std::to_string(key.encoded().size()) + ";\n" +
            c_array(symbol + "_fingerprint", key.fingerprint()) + c_array(symbol, key.encoded());
@@ -51,6 +53,16 @@ std::string symbol_of(const Arguments &arguments) {
         parse_number(symbol.substr(0, 1)))
         throw Error(Origin::input, "--symbol must be a C identifier, not " + quote(symbol));
     return symbol;
+}
+
+// A public key in PEM is never replaced, since it may be the only copy of someone else's.
+Replaces replaces_for(const std::string &format) {
+    return {format == "c" ? "a key's C source" : "a public key",
+            [format](const std::string &path, const Recognised &) {
+                Secret head(c_heading.size());
+                head.resize(InputFile(path).read(head));
+                return format == "c" && as_text(head) == c_heading;
+            }};
 }
 
 bool already_holds(const std::string &path, const PublicKey &key) {
@@ -75,8 +87,8 @@ void pubkey(const Arguments &arguments, Console &console) {
     if (into_report) {
         console.report().set(format, text);
     } else if (format == "c" || !already_holds(path, key)) {
-        Outputs outputs(arguments.input_files());
-        outputs.add(path, as_bytes(text), Existing::replace);
+        Outputs outputs(arguments.input_files(), console.warner());
+        outputs.add(path, as_bytes(text), replaces_for(format));
         outputs.commit();
     }
     if (path != "-") {

@@ -33,7 +33,9 @@ void sign(const Arguments &arguments, Console &console) {
     Bytes signature(scheme.signature_size());
     require_ok(rb_sign(CoreCall(scheme, RB_OP_SIGN), scheme.core(), out(signature), in(key), in(message)),
                "sign with " + input_name(arguments.value("--secret")));
-    write_bare(arguments, console, {{"--signature", signature, Existing::replace, Access::shared}});
+    write_bare(
+        arguments, console,
+        {{"--signature", signature, Replaces::same_length("a signature", signature.size()), Access::shared}});
 }
 
 void verify(const Arguments &arguments, Console &console) {

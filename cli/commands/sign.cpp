@@ -2,7 +2,7 @@
 #include "base/wording.hpp"
 #include "commands/claims.hpp"
 #include "commands/commands.hpp"
-#include "commands/sign_jobs.hpp"
+#include "commands/cosign.hpp"
 #include "io/recognise.hpp"
 #include "keys/companions.hpp"
 #include "keys/key_files.hpp"
@@ -10,7 +10,7 @@
 #include "service/service_cli.hpp"
 #include "token/token_cli.hpp"
 
-#include <algorithm>
+#include <deque>
 
 namespace rainbow::cli {
 namespace {
@@ -51,32 +51,47 @@ bool wants_binary(const Arguments &arguments) {
         throw Error(Origin::input, "--format must be pem or binary, not " + quote(format));
     if (format == "binary" && arguments.has("--add"))
         throw Error(Origin::input, "--add cannot be used with --format binary, which holds one signature");
-    if (arguments.has("--add") && arguments.get("--output") == "-")
-        throw Error(Origin::input, "--add needs a signature file to add to, not standard output");
     return format == "binary";
 }
 
-// A file has one block for each key.
-void drop_own_blocks(SignJob &job, const Fingerprint &fingerprint) {
-    std::erase_if(job.kept, [&](const Signature &old) { return old.statement().fingerprint == fingerprint; });
-    if (job.kept.size() >= max_signature_blocks)
-        throw Error(Origin::input,
-                    job.output + ": already has the limit of " + counted(max_signature_blocks, "block"));
+struct Signed {
+    const SignJob &job;
+    Signature signature;
+    std::optional<uint64_t> token_cycles;
+    size_t others = 0; // the blocks that were kept
+};
+
+// Reads the output again, since a co-signer may have written it while a secret was asked for.
+Secret contents_for(Signed &result, const Cosigning &cosigning, Console &console, bool binary) {
+    const SignJob &job = result.job;
+    job.stamps.require_unchanged();
+    std::vector<Signature> blocks =
+        cosigning.kept_beside(job, blocks_in(job.output), result.signature.statement().fingerprint);
+    if (binary) {
+        if (!blocks.empty())
+            console.warn(job.output + ": the binary format holds one signature, so it loses " +
+                         counted(blocks.size(), "other"));
+        const Bytes encoded = result.signature.encode();
+        return {encoded.begin(), encoded.end()};
+    }
+    result.others = blocks.size();
+    blocks.push_back(result.signature);
+    const std::string text = signatures_to_pem(blocks);
+    return {text.begin(), text.end()};
 }
 
-void report(Console &console, const std::vector<SignJob> &jobs) {
+void report(Console &console, const std::deque<Signed> &results) {
     Json files = Json::array();
-    for (const SignJob &job : jobs) {
-        const Statement &statement = job.kept.back().statement();
-        const std::string others =
-            job.kept.size() > 1 ? ", beside " + counted(job.kept.size() - 1, "other") : "";
-        console.line((job.source.empty() ? "digest" : input_name(job.source)) + ": signed");
-        console.field("signature", (job.output == "-" ? "standard output" : job.output) + others);
+    for (const auto &[job, signature, token_cycles, others] : results) {
+        const Statement &statement = signature.statement();
+        console.line(job.label() + ": signed");
+        console.field("signature", (job.output == "-" ? "standard output" : job.output) +
+                                       (others != 0 ? ", beside " + counted(others, "other") : ""));
         console.field("key", to_hex(statement.fingerprint));
         show_claims(console, statement.subject.claims);
         Json entry = statement_json(statement).set("file", job.source.empty() ? Json() : Json(job.source));
-        entry.set("signature", job.output).set("blocks", job.kept.size());
-        if (job.token_cycles) entry.set("token_cycles", *job.token_cycles);
+        entry.set("signature", job.output).set("blocks", others + 1);
+        if (token_cycles) entry.set("token_cycles", *token_cycles);
         files.push(std::move(entry));
     }
     console.report().set("files", std::move(files));
@@ -94,28 +109,28 @@ void sign(const Arguments &arguments, Console &console) {
     std::unique_ptr<Signer> signer = open_server_signer(arguments, console, public_key);
     if (public_key.scheme().weak()) console.warn(public_key.scheme().weakness());
 
-    // Two co-signers at once must not lose each other's block.
-    const FolderLocks locks(arguments.has("--add") ? paths : std::vector<std::string>());
-    Outputs outputs(arguments.input_files());
-    std::vector<SignJob> jobs = plan_signing(arguments, console, outputs);
+    const Cosigning cosigning(arguments, console);
+    Outputs outputs(arguments.input_files(), console.warner());
+    const std::vector<SignJob> jobs =
+        plan_signing(arguments, console, outputs, cosigning, public_key.fingerprint());
     if (jobs.empty()) return;
-    for (SignJob &job : jobs) drop_own_blocks(job, public_key.fingerprint());
+    cosigning.confirm(jobs);
 
     if (!remote)
         signer = key.file ? make_signer(unlock(arguments, key.path, *key.file))
                           : open_token_signer(arguments, console, key.path, key.contents, public_key);
-    for (SignJob &job : jobs) {
+    std::deque<Signed> results;
+    for (const SignJob &job : jobs) {
         log_debug("signing for " + job.output);
-        const Signature &signature = job.kept.emplace_back(sign_checked(*signer, public_key, job.subject));
-        job.token_cycles = token_cycles(*signer);
-        if (binary)
-            outputs.add(job.output, signature.encode(), Existing::replace);
-        else
-            outputs.add(job.output, as_bytes(signatures_to_pem(job.kept)), Existing::replace);
+        results.push_back({job, sign_checked(*signer, public_key, job.subject), token_cycles(*signer)});
+        const auto contents = [&, result = &results.back()] {
+            return contents_for(*result, cosigning, console, binary);
+        };
+        outputs.revise(job.output, contents, replaces_signature());
     }
     signer.reset();
     outputs.commit();
-    report(console, jobs);
+    report(console, results);
 }
 
 std::vector<std::string> hashes() {
@@ -133,7 +148,8 @@ Command sign_command() {
         .summary = "Sign files, a whole release, or a digest",
         .description =
             "Writes FILE.rsig for each FILE: all of them or none, each verified first. The claims `name` and "
-            "`time` are added unless given; `time` honours SOURCE_DATE_EPOCH.\n\n"
+            "`time` are added unless given; `time` honours SOURCE_DATE_EPOCH. Other keys' signatures of the "
+            "same bytes are kept.\n\n"
             "With --manifest and files or folders, it writes a list that `sha256sum -c` accepts, and signs "
             "that once. With --manifest alone, it signs an existing list as it is.",
         .options = {{"FILE", "", "The files to sign or list; - is standard input", repeated | input_file},
@@ -144,7 +160,6 @@ Command sign_command() {
                     {"--hash", "HASH", "sha256 (the default) or sha512", 0, hashes},
                     {"-o,--output", "FILE", "Write the signature to FILE; - is standard output", output_file},
                     {"--format", "FORMAT", "pem (the default), or binary for a bootloader", 0, formats},
-                    {"--add", "", "Keep the other keys' signatures, and inherit their claims but `time`"},
                     {"--manifest", "SUMS", "Sign this list of checksums, writing it first if files are named",
                      output_file},
                     {"--digest", "HEX", "Sign the file that has this digest, without seeing it"},
@@ -152,9 +167,10 @@ Command sign_command() {
         .run = sign,
         .examples = {"rainbow sign -k release.key --claim product=sensor --claim version=1.10.0 firmware.bin",
                      "rainbow sign -k release.key --manifest dist/SHA256SUMS dist",
-                     "rainbow sign -k second.key --add firmware.bin",
+                     "rainbow sign -k second.key --add --inherit release.pub firmware.bin",
                      "rainbow sign -p release.pub --server https://signer.example.com:8470 firmware.bin"},
     };
+    for (const Option &option : cosign_options()) command.options.push_back(option);
     for (const Option &option : token_sign_options()) command.options.push_back(option);
     for (const Option &option : server_sign_options()) command.options.push_back(option);
     return command;

@@ -3,10 +3,10 @@
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "commands/claims.hpp"
+#include "commands/cosign.hpp"
 #include "io/paths.hpp"
 #include "io/recognise.hpp"
 #include "rainbow/manifest.hpp"
-#include "rainbow/verify.hpp"
 
 #include <algorithm>
 
@@ -25,19 +25,11 @@ Digest digest_of_arguments(const Arguments &arguments) {
     return {hash, *value, arguments.number("--size")};
 }
 
-// Guards against `--manifest *.bin`, where the list's name was left out.
-void require_replaceable_list(const std::string &path) {
-    if (regular_size(path).value_or(0) == 0) return;
-    if (const Recognised found = recognise_file(path); found.type != FileType::manifest)
-        throw Error(Origin::input,
-                    path + ": is " + found.description + ", so it is not overwritten with a list",
-                    "--manifest takes the name of the list to write, such as SHA256SUMS");
-}
-
 class Planner {
 public:
-    Planner(const Arguments &arguments, Console &console, Outputs &outputs)
-        : arguments_(arguments), console_(console), outputs_(outputs),
+    Planner(const Arguments &arguments, Console &console, Outputs &outputs, const Cosigning &cosigning,
+            const Fingerprint &own)
+        : arguments_(arguments), console_(console), outputs_(outputs), cosigning_(cosigning), own_(own),
           given_(claims_of(arguments, "--claim", Origin::input)) {
         if (const auto name = arguments.get("--hash")) hash_ = parse_hash(*name);
     }
@@ -63,35 +55,40 @@ private:
     }
 
     SignJob plan_one(const std::string &output, size_t index) {
-        SignJob job{{}, output, {}, {}};
-        if (arguments_.has("--add") && path_exists(output))
-            job.kept = load_signatures(output);
-        else if (arguments_.has("--add"))
-            console_.warn(output + ": does not exist yet, so there is nothing to add to");
-        // The first hash is the one to sign; the others are for comparing with the kept blocks.
-        std::vector<Hash> hashes{
-            hash_.value_or(job.kept.empty() ? Hash::sha256 : hashes_used(job.kept).back())};
-        for (const Hash hash : hashes_used(job.kept))
-            if (hash != hashes[0]) hashes.push_back(hash);
+        SignJob job{{}, output};
+        outputs_.check(output, replaces_signature());
+        job.old = blocks_in(output);
+        cosigning_.require_blocks(job);
+        const std::vector<Hash> hashes = hashes_for(job);
 
-        std::vector<Digest> digests;
+        std::vector<Digest> &digests = job.target.digests;
         if (arguments_.has("--digest")) {
             digests.push_back(digest_of_arguments(arguments_));
         } else if (const auto manifest = arguments_.get("--manifest")) {
             job.source = *manifest;
-            job.subject.kind = Kind::manifest;
-            const Bytes list = arguments_.has("FILE") ? make_list(job, hashes[0]) : read_list(*manifest);
+            job.target.kind = Kind::manifest;
+            const Bytes list = arguments_.has("FILE") ? make_list(job, hashes[0]) : read_list(job);
             if (failed_) return job;
             for (const Hash hash : hashes) digests.push_back(digest_bytes(list, hash));
         } else {
             job.source = arguments_.all("FILE")[index];
+            job.stamps.add(job.source);
             digests = hash_file(job.source, hashes);
         }
-        outputs_.check(output, Existing::replace);
-        job.subject.digest = digests.front();
-        naming(output, [&] { require_same_bytes(job, digests); });
-        job.subject.claims = claims_for(job);
+        if (!job.source.empty()) job.target.name = own_name(job.source);
+        job.subject = {job.target.kind, digests.front(), claims_for(job)};
+        cosigning_.kept_beside(job, job.old, own_);
         return job;
+    }
+
+    // The first is the one to sign; the others are for comparing with the old blocks.
+    std::vector<Hash> hashes_for(const SignJob &job) const {
+        const std::vector<Hash> used = hashes_used(job.old);
+        std::vector<Hash> hashes{
+            hash_.value_or(arguments_.has("--add") && !used.empty() ? used.back() : Hash::sha256)};
+        for (const Hash hash : used)
+            if (hash != hashes[0]) hashes.push_back(hash);
+        return hashes;
     }
 
     std::vector<Digest> hash_file(const std::string &path, std::span<const Hash> hashes) {
@@ -104,39 +101,9 @@ private:
         return digest_file(path, hashes, bar.callback());
     }
 
-    static void require_same_bytes(const SignJob &job, const std::vector<Digest> &digests) {
-        for (const Signature &signature : job.kept) {
-            const Subject &old = signature.statement().subject;
-            const auto digest = std::ranges::find(digests, old.digest.hash, &Digest::hash);
-            if (old.kind != job.subject.kind)
-                throw Error(Origin::input,
-                            "signs a " + kind_name(old.kind) + ", not a " + kind_name(job.subject.kind));
-            if (digest == digests.end())
-                throw Error(Origin::input, "signs a " + hash_name(old.digest.hash) +
-                                               " digest, which cannot be compared with the one given");
-            if (*digest != old.digest)
-                throw Error(Origin::input,
-                            "signs other bytes (" + to_hex(old.digest.value) + ", " +
-                                counted(old.digest.size, "byte") + ") than these (" + to_hex(digest->value) +
-                                ", " + counted(digest->size, "byte") + ")",
-                            "without --add, the old signatures are replaced");
-        }
-    }
-
     Claims claims_for(const SignJob &job) {
-        Claims claims = given_;
-        for (const Signature &signature : job.kept)
-            for (const auto &[key, value] : signature.statement().subject.claims) {
-                if (key == "time" || given_.contains(key) ||
-                    claims.emplace(key, value).first->second == value)
-                    continue;
-                // Picking one could lend this key to a block that a thief put there.
-                throw Error(Origin::input,
-                            job.output + ": its signatures disagree on the claim " + quote(key) + ": " +
-                                quote(claims[key]) + " and " + quote(value),
-                            "say which is right with --claim " + key + "=VALUE");
-            }
-        add_default_claims(claims, job.source.empty() ? "" : own_name(job.source));
+        Claims claims = cosigning_.claims_for(job, given_);
+        add_default_claims(claims, job.target.name);
         encode_claims(claims);
         if (const auto version = claims.find("version");
             version != claims.end() && !is_version(version->second))
@@ -145,7 +112,9 @@ private:
         return claims;
     }
 
-    Bytes read_list(const std::string &path) {
+    Bytes read_list(SignJob &job) {
+        const std::string &path = job.source;
+        job.stamps.add(path);
         Bytes list = read_file(path, manifest_limit);
         const std::vector<ManifestEntry> entries = naming(path, [&] { return parse_manifest(list); });
         // `sha256sum * > SUMS` does this from its second run on.
@@ -180,16 +149,21 @@ private:
         return files;
     }
 
-    Bytes make_list(const SignJob &job, Hash hash) {
+    Bytes make_list(SignJob &job, Hash hash) {
         const ReleaseFolder folder(folder_of(job.source));
         std::vector<ManifestEntry> entries;
         for (std::string &file : files_to_list(folder, job)) {
             outputs_.protect(folder.path_of(file));
+            job.stamps.add(folder.path_of(file));
             entries.push_back({std::move(file), hash, {}});
         }
         // With files to list, the list is an output and no input.
-        outputs_.check(job.source, Existing::replace);
-        require_replaceable_list(job.source);
+        const Replaces list = Replaces::readable(FileType::manifest, [](const std::string &path) {
+            const Bytes old = read_file(path, manifest_limit);
+            naming(path, [&] { return parse_manifest(old); });
+        });
+        outputs_.check(job.source, list);
+        outputs_.check(job.output, replaces_signature());
 
         const ReleaseFolder::Results results = [&] {
             ProgressBar bar(console_, job.source);
@@ -201,7 +175,7 @@ private:
         if (text.size() > manifest_limit.size)
             throw Error(Origin::input,
                         job.source + ": would be larger than the limit of " + size_text(manifest_limit.size));
-        outputs_.add(job.source, as_bytes(text), Existing::replace);
+        outputs_.add(job.source, as_bytes(text), list);
         console_.report().set("listed", entries.size());
         return {text.begin(), text.end()};
     }
@@ -209,6 +183,8 @@ private:
     const Arguments &arguments_;
     Console &console_;
     Outputs &outputs_;
+    const Cosigning &cosigning_;
+    const Fingerprint &own_;
     Claims given_;
     std::optional<Hash> hash_;
     bool failed_ = false;
@@ -232,14 +208,24 @@ std::vector<std::string> signature_paths(const Arguments &arguments) {
     return paths;
 }
 
-std::vector<SignJob> plan_signing(const Arguments &arguments, Console &console, Outputs &outputs) {
+Replaces replaces_signature() {
+    return Replaces::readable(FileType::signature, load_signatures);
+}
+
+std::vector<Signature> blocks_in(const std::string &output) {
+    if (is_stream(output) || regular_size(output).value_or(0) == 0) return {};
+    return load_signatures(output);
+}
+
+std::vector<SignJob> plan_signing(const Arguments &arguments, Console &console, Outputs &outputs,
+                                  const Cosigning &cosigning, const Fingerprint &own) {
     if (const auto manifest = arguments.get("--manifest")) {
         if (arguments.has("FILE"))
             console.reserve_output(*manifest);
         else
             outputs.protect(*manifest);
     }
-    return Planner(arguments, console, outputs).plan();
+    return Planner(arguments, console, outputs, cosigning, own).plan();
 }
 
 } // namespace rainbow::cli

@@ -45,19 +45,22 @@ void warn_about_rules(Console &console, const Trust &trust, const std::string &p
                      ", and the file has " + counted(distinct.size(), "distinct key"));
 }
 
-// `change` returns what it did.
+// `change` returns what it did. It runs again if another command changes the file first.
 template <class Change>
 void edit(const Arguments &arguments, Console &console, bool may_create, Change change) {
     const std::string &path = arguments.value("--trust");
-    if (path == "-" || (path_exists(path) && !is_regular_file(path)))
+    if (is_stream(path) || (path_exists(path) && !is_regular_file(path)))
         throw Error(Origin::input, input_name(path) + ": is not a regular file, so it cannot be changed");
-    const FolderLocks lock({&path, 1});
-    const bool create = may_create && !path_exists(path);
-    Trust trust = create ? Trust() : Trust::load(path);
-    const std::string done = change(trust);
-    Outputs outputs;
-    outputs.add(path, as_bytes(naming(path, [&] { return trust.to_json(); })),
-                create ? Existing::refuse : Existing::update);
+    Trust trust;
+    std::string done;
+    const auto changed = [&] {
+        trust = may_create && regular_size(path).value_or(0) == 0 ? Trust() : Trust::load(path);
+        done = change(trust);
+        const std::string text = naming(path, [&] { return trust.to_json(); });
+        return Secret(text.begin(), text.end());
+    };
+    Outputs outputs({}, console.warner());
+    outputs.revise(path, changed, Replaces::what_is_read());
     outputs.commit();
     console.line(path + ": " + done);
     if (console.json()) show_trust(console, console.report(), trust);

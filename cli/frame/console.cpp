@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/wording.hpp"
-#include "io/output.hpp"
+#include "io/draft.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -71,7 +71,7 @@ void Console::note(const std::string &text) {
 }
 
 void Console::warn(const std::string &text) {
-    if (std::ranges::find(warnings_, text) != warnings_.end()) return;
+    if (!warned_.insert(text).second) return;
     warnings_.push_back(text);
     to_error_stream("rainbow: warning: " + printable(text) + "\n");
 }

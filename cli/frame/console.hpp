@@ -7,6 +7,7 @@
 #include "rainbow/error.hpp"
 
 #include <chrono>
+#include <set>
 
 namespace rainbow::cli {
 
@@ -32,6 +33,9 @@ public:
     void note(const std::string &text);
     // On standard error, once however often it is said.
     void warn(const std::string &text);
+    std::function<void(const std::string &)> warner() {
+        return [this](const std::string &text) { warn(text); };
+    }
     // Reports a failure and sets the exit code. A rejection wins over other failures.
     void fail(const Error &error);
 
@@ -53,6 +57,7 @@ private:
     Json report_ = Json::object();
     std::optional<Error> error_;
     std::vector<std::string> warnings_;
+    std::set<std::string> warned_;
     std::string pending_;
 };
 

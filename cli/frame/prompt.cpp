@@ -2,8 +2,8 @@
 
 #include "base/text.hpp"
 #include "base/wording.hpp"
+#include "io/draft.hpp"
 #include "io/input.hpp"
-#include "io/output.hpp"
 #include "keys/companions.hpp"
 
 #include <csignal>
@@ -96,6 +96,11 @@ GivenSecret choose_secret(const Arguments &arguments, const SecretSource &source
 
 bool has_terminal() {
     return static_cast<bool>(open_terminal());
+}
+
+void tell(const std::string &line) {
+    if (const Descriptor terminal = open_terminal())
+        write_all(terminal.get(), as_bytes(printable(line) + "\n"), "the terminal");
 }
 
 bool ask_yes_no(const std::string &question) {

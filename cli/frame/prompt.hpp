@@ -30,6 +30,8 @@ GivenSecret read_secret(const Arguments &arguments, const SecretSource &source, 
 GivenSecret choose_secret(const Arguments &arguments, const SecretSource &source, const std::string &subject);
 
 bool has_terminal();
+// Shows a line there, if there is one.
+void tell(const std::string &line);
 // Asks "QUESTION [y/N] ". False if there is no terminal.
 bool ask_yes_no(const std::string &question);
 // Returns if --yes was given or the user agrees; throws otherwise.

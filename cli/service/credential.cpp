@@ -28,8 +28,8 @@ void credential(const Arguments &arguments, Console &console) {
         client.rate = {rate, rate};
     }
 
-    Outputs outputs(arguments.input_files());
-    outputs.add(path, as_bytes(text + "\n"), Existing::refuse, Access::owner_only);
+    Outputs outputs(arguments.input_files(), console.warner());
+    outputs.add(path, as_bytes(text + "\n"), Replaces::nothing(), Access::secret);
     outputs.commit();
     const Json entry = service::client_json(client);
     console.report().set("credential", path).set("client", entry);

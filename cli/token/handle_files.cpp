@@ -16,19 +16,21 @@ void require_same_key(const std::string &path, const Fingerprint &found, const F
 
 } // namespace
 
-HandleFiles::HandleFiles(const Arguments &arguments, std::string handle_path, const Fingerprint &fingerprint)
-    : outputs_(arguments.input_files()), handle_path_(std::move(handle_path)),
-      public_path_(public_path_beside(handle_path_)), fingerprint_(fingerprint),
-      lacks_public_key_(handle_path_ != "-" && !path_exists(public_path_)) {
-    outputs_.check(handle_path_, existing_handle() ? Existing::update : Existing::refuse);
+HandleFiles::HandleFiles(const Arguments &arguments, Console &console, std::string handle_path,
+                         const Fingerprint &fingerprint)
+    : console_(console), outputs_(arguments.input_files(), console.warner()),
+      handle_path_(std::move(handle_path)), public_path_(public_path_beside(handle_path_)),
+      fingerprint_(fingerprint), lacks_public_key_(handle_path_ != "-" && !path_exists(public_path_)) {
+    outputs_.check(handle_path_, Replaces::what_is_read());
+    existing_handle();
     if (lacks_public_key_)
-        outputs_.check(public_path_, Existing::refuse);
+        outputs_.check(public_path_, Replaces::nothing());
     else if (handle_path_ != "-")
         require_same_key(public_path_, PublicKey::load(public_path_).fingerprint(), fingerprint_);
 }
 
 std::optional<token::Handle> HandleFiles::existing_handle() const {
-    if (handle_path_ == "-" || !path_exists(handle_path_)) return std::nullopt;
+    if (is_stream(handle_path_) || regular_size(handle_path_).value_or(0) == 0) return std::nullopt;
     const Secret contents = read_secret_file(handle_path_, key_file_limit);
     if (const Recognised found = recognise(contents); found.type != FileType::token_key)
         throw Error(Origin::input,
@@ -40,24 +42,30 @@ std::optional<token::Handle> HandleFiles::existing_handle() const {
     return handle;
 }
 
-void HandleFiles::write(Console &console, const token::TokenId &token, const std::string &scheme,
+void HandleFiles::write(const token::TokenId &token, const std::string &scheme,
                         const std::optional<PublicKey> &key) {
-    // Imports on two tokens at once must both end up in the handle.
-    const FolderLocks lock({&handle_path_, 1});
-    lacks_public_key_ = lacks_public_key_ && !path_exists(public_path_);
-    const std::optional<token::Handle> existing = existing_handle();
-    token::Handle handle = existing.value_or(token::Handle{scheme, fingerprint_, {}});
-    handle.add(token);
-    outputs_.add(handle_path_, handle.to_pem(), existing ? Existing::update : Existing::refuse);
-    if (lacks_public_key_ && key) outputs_.add(public_path_, as_bytes(key->to_pem()), Existing::refuse);
+    size_t count = 0;
+    const auto with_token = [&] {
+        token::Handle handle = existing_handle().value_or(token::Handle{scheme, fingerprint_, {}});
+        handle.add(token);
+        count = handle.tokens.size();
+        return handle.to_pem();
+    };
+    outputs_.revise(handle_path_, with_token, Replaces::what_is_read());
+    // An import on another token may write the same key first.
+    const auto same_key = [&](const std::string &path) {
+        require_same_key(path, PublicKey::load(path).fingerprint(), fingerprint_);
+    };
+    if (lacks_public_key_ && key)
+        outputs_.add(public_path_, as_bytes(key->to_pem()),
+                     Replaces::readable(FileType::public_key, same_key));
     outputs_.commit();
 
-    const size_t count = handle.tokens.size();
-    console.field("handle",
-                  handle_path_ + (count > 1 ? " (names " + std::to_string(count) + " tokens)" : ""));
+    console_.field("handle",
+                   handle_path_ + (count > 1 ? " (names " + std::to_string(count) + " tokens)" : ""));
     const bool has_public_key = handle_path_ != "-" && (!lacks_public_key_ || key);
-    if (has_public_key) console.field("public key", public_path_);
-    console.report()
+    if (has_public_key) console_.field("public key", public_path_);
+    console_.report()
         .set("handle", handle_path_)
         .set("public_key", has_public_key ? Json(public_path_) : Json());
 }

@@ -12,18 +12,18 @@ namespace rainbow::cli {
 class HandleFiles {
 public:
     // Throws now if either file is in the way, so that the token is not changed in vain.
-    HandleFiles(const Arguments &arguments, std::string handle_path, const Fingerprint &fingerprint);
+    HandleFiles(const Arguments &arguments, Console &console, std::string handle_path,
+                const Fingerprint &fingerprint);
 
     const std::string &public_path() const { return public_path_; }
     bool lacks_public_key() const { return lacks_public_key_; }
     // Adds the token to the handle, or makes one. `key` is written if the public key is lacking.
-    // Release the token first: this locks the folder, and `sign --add` holds that lock while it queues.
-    void write(Console &console, const token::TokenId &token, const std::string &scheme,
-               const std::optional<PublicKey> &key);
+    void write(const token::TokenId &token, const std::string &scheme, const std::optional<PublicKey> &key);
 
 private:
     std::optional<token::Handle> existing_handle() const;
 
+    Console &console_;
     Outputs outputs_;
     std::string handle_path_, public_path_;
     Fingerprint fingerprint_;

@@ -101,7 +101,7 @@ void import_key(const Arguments &arguments, Console &console) {
     const bool touch = arguments.has("--touch");
     console.reserve_output(arguments.value("--output"));
     const KeyFile file = KeyFile::load(path);
-    HandleFiles files(arguments, arguments.value("--output"), file.fingerprint());
+    HandleFiles files(arguments, console, arguments.value("--output"), file.fingerprint());
     if (file.scheme().weak()) console.warn(file.scheme().weakness());
     const SecretKey key = unlock(arguments, path, file);
     // The token must take the fingerprint on trust, so it is checked against the seeds here.
@@ -118,7 +118,7 @@ void import_key(const Arguments &arguments, Console &console) {
     show_entry(console, client.key(key.fingerprint));
     console.report().set("imported", is_new);
     session.report_token();
-    files.write(console, session.release(), key.scheme.name(), public_key);
+    files.write(session.release(), key.scheme.name(), public_key);
 }
 
 void make_handle(const Arguments &arguments, Console &console) {
@@ -129,7 +129,7 @@ void make_handle(const Arguments &arguments, Console &console) {
     // A handle vouches for its token from now on, so this matters even if no PIN is needed.
     session.recognise();
     const KeyEntry key = client.key(find_key(client, start).fingerprint);
-    HandleFiles files(arguments, arguments.value("--output"), key.fingerprint);
+    HandleFiles files(arguments, console, arguments.value("--output"), key.fingerprint);
 
     std::optional<PublicKey> public_key;
     if (files.lacks_public_key() && rb_token_can_derive(key.scheme.c_str())) {
@@ -143,7 +143,7 @@ void make_handle(const Arguments &arguments, Console &console) {
     console.line("Key on " + client.name());
     show_entry(console, key);
     session.report_token();
-    files.write(console, session.release(), key.scheme, public_key);
+    files.write(session.release(), key.scheme, public_key);
 }
 
 void delete_key(const Arguments &arguments, Console &console) {

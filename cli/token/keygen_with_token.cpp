@@ -59,15 +59,15 @@ void keygen_with_token(const Arguments &arguments, Console &console, Scheme sche
     if (backup_path) console.reserve_output(*backup_path);
     {
         Outputs trial(arguments.input_files());
-        for (const std::string &path : {key_path, public_path}) trial.add(path, {}, Existing::refuse);
-        if (backup_path) trial.add(*backup_path, {}, Existing::refuse);
+        for (const std::string &path : {key_path, public_path}) trial.add(path, {}, Replaces::nothing());
+        if (backup_path) trial.add(*backup_path, {}, Replaces::nothing());
     }
 
     Session session(arguments, console);
     token::Client &client = session.connect();
     session.unlock();
 
-    Outputs outputs(arguments.input_files());
+    Outputs outputs(arguments.input_files(), console.warner());
     std::optional<PublicKey> public_key;
     Fingerprint fingerprint;
     if (on_token) {
@@ -77,7 +77,7 @@ void keygen_with_token(const Arguments &arguments, Console &console, Scheme sche
         const KeyPair pair = KeyPair::generate(scheme, hybrid);
         if (backup_path)
             outputs.add(*backup_path, seal_new_key(arguments, *backup_path, pair.secret_key),
-                        Existing::refuse, Access::owner_only);
+                        Replaces::nothing(), Access::secret);
         import_new_key(client, console, pair.secret_key, touch);
         public_key = pair.public_key;
         fingerprint = pair.secret_key.fingerprint;
@@ -87,8 +87,8 @@ void keygen_with_token(const Arguments &arguments, Console &console, Scheme sche
         if (key.scheme() != scheme || key.hybrid() != hybrid)
             throw token::garbled(client.name(), "it made another kind of key than was asked for");
         outputs.add(key_path, token::Handle{scheme.name(), fingerprint, {client.id()}}.to_pem(),
-                    Existing::refuse);
-        outputs.add(public_path, as_bytes(key.to_pem()), Existing::refuse);
+                    Replaces::nothing());
+        outputs.add(public_path, as_bytes(key.to_pem()), Replaces::nothing());
         outputs.commit();
     } catch (const Error &) {
         withdraw(client, console, fingerprint);

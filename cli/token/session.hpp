@@ -81,7 +81,7 @@ private:
     Console &console_;
     token::Address address_;
     token::Patience patience_;
-    token::KnownTokens known_ = token::KnownTokens::of_user();
+    token::KnownTokens known_ = token::KnownTokens::of_user(console_.warner());
     std::optional<token::Identity> given_identity_;
     std::optional<ProgressBar> bar_;
     unsigned announced_ = 0; // a bit for each activity

@@ -14,12 +14,16 @@ add_library(rainbow_host STATIC
     crypto/hasher.cpp
     crypto/primitives.cpp
     crypto/random.cpp
+    io/draft.cpp
     io/input.cpp
     io/json.cpp
+    io/lock.cpp
     io/output.cpp
     io/paths.cpp
     io/pem.cpp
     io/recognise.cpp
+    io/replaces.cpp
+    io/signals.cpp
     io/stamp.cpp
     keys/companions.cpp
     keys/key_file.cpp
@@ -28,6 +32,7 @@ add_library(rainbow_host STATIC
     keys/secret_key.cpp
     release/block_rules.cpp
     release/claim_rules.cpp
+    release/cosigning.cpp
     release/folder.cpp
     release/key_index.cpp
     release/manifest.cpp

@@ -1,9 +1,14 @@
+import contextlib
 import hashlib
+import os
+import subprocess
+import time
 
 import pytest
 import wire
 
 IMAGE = bytes(range(256)) * 40
+PASSPHRASE = "correct horse"
 
 
 class Desk:
@@ -42,6 +47,39 @@ class Desk:
 
     def verify(self, *words, **options):
         return self.rainbow("verify", "-p", "release.pub", *words, **options)
+
+    def traced(self, command, *injections):
+        """The words that have strace fail, delay or interrupt some of the program's system calls."""
+        if self.rainbow.run(["strace", "true"], code=None).code != 0:
+            pytest.skip("programs cannot be traced here")
+        return ["strace", "-o", "/dev/null", *(f"--inject={each}" for each in injections),
+                "rainbow", "-q", *command.split()]
+
+    def tampered(self, command, *injections):
+        return self.rainbow.run(self.traced(command, *injections), code=None)
+
+    @contextlib.contextmanager
+    def waiting_for_passphrase(self, *words, option="--passphrase-file", secret=PASSPHRASE, code=0):
+        """Runs the body while the command waits, as it would for a person. Gives a list for its messages."""
+        os.mkfifo(self / "gate")
+        job = subprocess.Popen([self.rainbow.bin / "rainbow", *words, option, "gate"], cwd=self.folder,
+                               env=self.rainbow.env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        said = []
+        while job.poll() is None:
+            with contextlib.suppress(OSError):
+                gate = os.open(self / "gate", os.O_WRONLY | os.O_NONBLOCK)
+                break
+            time.sleep(0.01)
+        assert job.poll() is None, job.stderr.read()
+        os.remove(self / "gate")
+        with open(gate, "w") as pipe:
+            yield said
+            pipe.write(secret)
+        said.append(job.communicate(timeout=120)[1])
+        assert job.returncode == code, said
+
+    def lock_key(self, name, passphrase=PASSPHRASE):
+        self.rainbow("passwd", f"{name}.key", env={"RAINBOW_NEW_PASSPHRASE": passphrase})
 
     def snapshot(self):
         return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}

@@ -177,25 +177,3 @@ def test_a_file_with_two_keys_is_ambiguous(signed):
                      "".join((signed / f"{n}.{suffix}").read_text() for n in ("release", "other")))
     signed.refuses(2, "verify", "-p", "both.pub", "fw.bin", saying="more than one key")
     signed.refuses(2, "sign", "-k", "both.key", "-p", "release.pub", "fw.bin", saying="more than one key")
-
-
-@pytest.mark.parametrize("link", [os.link, os.symlink])
-def test_no_input_is_overwritten_by_any_name(desk, link):
-    desk.write("secret.txt", "passphrase")
-    for target in ("fw.bin", "release.key", "release.pub", "secret.txt"):
-        link(desk / target, desk / "alias")
-        for output in ("alias", f"./{target}", desk / target):
-            desk.refuses_to_sign("--passphrase-file", "secret.txt", "-o", output, "fw.bin",
-                                 saying="not overwritten")
-        os.remove(desk / "alias")
-    desk.refuses(2, "pubkey", "release.key", "-o", "release.key", saying="not overwritten")
-
-
-def test_no_other_key_is_overwritten(desk):
-    desk.keygen("other")
-    desk.write("id_ed25519", "-----BEGIN OPENSSH PRIVATE KEY-----\n")
-    desk.write("test.token", b"rainbow-token-state" + bytes(100))
-    for key in ("other.key", "other.pub", "id_ed25519", "test.token"):
-        desk.refuses_to_sign("-o", key, "fw.bin", saying="holds a key")
-        desk.refuses_to_sign("--manifest", key, "fw.bin", saying="holds a key")
-        desk.refuses(2, "pubkey", "release.key", "-o", key, saying="holds a key")

@@ -2,6 +2,7 @@
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -19,14 +20,6 @@ def changed(desk, before):
     return {path.name for path in before.keys() | after.keys() if before.get(path) != after.get(path)}
 
 
-def tampered(desk, command, *injections):
-    """Has strace fail or interrupt some of the program's system calls."""
-    if desk.rainbow.run(["strace", "true"], code=None).code != 0:
-        pytest.skip("programs cannot be traced here")
-    return desk.rainbow.run(["strace", "-o", "/dev/null", *(f"--inject={each}" for each in injections),
-                             "rainbow", "-q", *command.split()], code=None)
-
-
 @pytest.mark.parametrize("name", COMMANDS)
 @pytest.mark.parametrize("call, error, saying",
                          [("write", "ENOSPC", "no space"), ("fsync", "EIO", "input/output")])
@@ -34,46 +27,111 @@ def test_a_failure_in_any_file_leaves_none(signed, name, call, error, saying):
     command, outputs = COMMANDS[name]
     before = signed.snapshot()
     for when in range(1, len(outputs) + 1):
-        result = tampered(signed, command, f"{call}:error={error}:when={when}")
+        result = signed.tampered(command, f"{call}:error={error}:when={when}")
         assert result.code == 2 and f"cannot write: {saying}" in result.err
         assert changed(signed, before) == set()
 
 
+RENAME = "?rename,?renameat,?renameat2"
+
+
 @pytest.mark.parametrize("name", ["keygen", "sign"])
 def test_a_file_that_cannot_be_put_in_place_takes_the_first_back(signed, name):
+    signed.sign("release.pub")
     before = signed.snapshot()
-    # Replacing the old signature takes two calls.
-    when = 2 if name == "keygen" else 3
-    failures = [f"renameat2:error=EROFS:when={when}", "?rename,?renameat:error=EROFS"]
-    assert tampered(signed, COMMANDS[name][0], *failures).code == 2
+    failures = ["linkat:error=EROFS:when=2+", f"{RENAME}:error=EROFS"] if name == "keygen" else [
+        f"{RENAME}:error=EROFS:when=2"]
+    assert signed.tampered(COMMANDS[name][0], *failures).code == 2
     assert changed(signed, before) == set()
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-@pytest.mark.parametrize("call", ["write", "fsync", "renameat2"])
-def test_a_signal_waits_until_all_files_are_whole(signed, name, call):
+@pytest.mark.parametrize("call", ["write", "fsync", "linkat"])
+def test_a_signal_leaves_no_file_or_once_they_appear_all(signed, name, call):
     command, outputs = COMMANDS[name]
     before = signed.snapshot()
-    assert tampered(signed, command, f"{call}:signal=SIGTERM:when=1").code == -signal.SIGTERM
-    assert changed(signed, before) == outputs
+    assert signed.tampered(command, f"{call}:signal=SIGTERM:when=1").code == -signal.SIGTERM
+    assert changed(signed, before) == (outputs if call == "linkat" else set())
+
+
+@pytest.fixture
+def batch(desk):
+    """More files than may be open at once, of which every other has a signature."""
+    names = [f"part{index:02}" for index in range(80)]
+    for name in names:
+        desk.write(name, name)
+    desk.sign(*names[::2])
+
+    def sign(*injections):
+        words = desk.traced(f"sign -k release.key {' '.join(names)}", *injections)
+        words[2] = desk.rainbow.env["HOME"] + "/trace"
+        return desk.rainbow.run(["prlimit", "--nofile=32", *words], code=None).code, Path(words[2]).read_text()
+    return sign
+
+
+@pytest.mark.parametrize("when", [2, 50])
+def test_a_signal_stops_a_batch_at_once_and_takes_it_back(desk, batch, when):
+    before = desk.snapshot()
+    code, trace = batch(f"fsync:signal=SIGTERM:when={when}")
+    assert (code, trace.count("fsync(")) == (-signal.SIGTERM, when)
+    assert changed(desk, before) == set()
+
+
+def test_a_late_failure_takes_a_batch_back(desk, batch):
+    before = desk.snapshot()
+    assert batch("fsync:error=ENOSPC:when=70")[0] == 2
+    assert changed(desk, before) == set()
+
+
+def require_unnamed_files(desk):
+    try:
+        os.close(os.open(desk.folder, os.O_TMPFILE | os.O_WRONLY))
+    except OSError:
+        pytest.skip("this file system has no unnamed files")
+
+
+def test_a_killed_batch_leaves_only_whole_signatures(desk, batch):
+    require_unnamed_files(desk)
+    before = desk.snapshot()
+    assert batch("fsync:signal=SIGKILL:when=70")[0] == -signal.SIGKILL
+    desk.verify(*(name.removesuffix(".rsig") for name in changed(desk, before)))
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_being_killed_while_writing_leaves_nothing(signed, name):
     command, outputs = COMMANDS[name]
-    try:
-        os.close(os.open(signed.folder, os.O_TMPFILE | os.O_WRONLY))
-    except OSError:
-        pytest.skip("this file system has no unnamed files")
+    require_unnamed_files(signed)
     before = signed.snapshot()
-    assert tampered(signed, command, f"fsync:signal=SIGKILL:when={len(outputs)}").code == -signal.SIGKILL
+    assert signed.tampered(command, f"fsync:signal=SIGKILL:when={len(outputs)}").code == -signal.SIGKILL
     assert changed(signed, before) == set()
+
+
+@pytest.mark.parametrize("name", ["keygen", "raw"])
+@pytest.mark.parametrize("call", ["linkat", RENAME, "?unlink,?unlinkat"])
+def test_a_new_key_never_has_another_name(desk, name, call):
+    command, outputs = COMMANDS[name]
+    require_unnamed_files(desk)
+    for when in (1, 2):
+        before = desk.snapshot()
+        desk.tampered(command, f"{call}:signal=SIGKILL:when={when}")
+        assert changed(desk, before) <= outputs
+        for made in changed(desk, before):
+            os.remove(desk / made)
+
+
+def test_what_a_kill_leaves_in_the_instant_of_replacing_goes_with_the_next_try(signed):
+    require_unnamed_files(signed)
+    before = signed.snapshot()
+    assert signed.tampered("sign -k release.key fw.bin", f"{RENAME}:signal=SIGKILL").code == -signal.SIGKILL
+    assert len(changed(signed, before)) == 1
+    signed.sign("fw.bin")
+    assert changed(signed, before) == {"fw.bin.rsig"}
 
 
 def test_a_file_system_without_the_newer_calls(signed):
     before = signed.snapshot()
     for name in ("keygen", "sign"):
-        assert tampered(signed, COMMANDS[name][0], "renameat2,linkat:error=EINVAL").code == 0
+        assert signed.tampered(COMMANDS[name][0], "renameat2,linkat:error=EINVAL").code == 0
     assert changed(signed, before) == COMMANDS["keygen"][1] | COMMANDS["sign"][1]
     signed.verify("fw.bin", "release.pub")
 
@@ -115,8 +173,10 @@ def test_output_that_goes_nowhere_is_an_error(signed, command):
     assert done.returncode == 2 and b"broken pipe" in done.stderr
 
 
-def test_more_outputs_than_may_be_open_at_once(desk):
+def test_no_limit_on_descriptors_caps_a_batch(desk):
+    desk.keygen("second")
     for index in range(80):
-        desk.write(f"part{index}", str(index))
-    desk.rainbow.shell("ulimit -n 64; files=(part*); rainbow sign -k release.key ${files[*]}\n"
-                       "rainbow verify -p release.pub ${files[*]}")
+        desk.write(f"folder{index}/part", str(index))
+    desk.rainbow.shell("ulimit -n 16; rainbow sign -k release.key */part\n"
+                       "rainbow sign -k second.key --add */part\n"
+                       "rainbow verify -p release.pub */part; rainbow verify -p second.pub */part")

@@ -211,41 +211,6 @@ def test_weak_sets(desk):
     assert desk.rainbow("verify", "-p", "sound.pub", "fw.bin").err == ""
 
 
-def test_signing_replaces_the_old_signature(signed):
-    signed.keygen("other")
-    signed.sign("fw.bin", key="other")
-    assert len(wire.blocks(signed / "fw.bin.rsig")) == 1
-    signed.verify("fw.bin", code=1)
-
-
-def test_add_keeps_other_blocks_and_inherits_claims_but_time(signed):
-    signed.keygen("second")
-    first = wire.block(signed / "fw.bin.rsig")
-    for _ in range(2):
-        [entry] = signed.sign("--add", "--hash", "sha512", "--claim", "by=second", "--json", "fw.bin",
-                              key="second", env={"SOURCE_DATE_EPOCH": "0"}).json["files"]
-        assert entry["claims"] == {"by": "second", "name": "fw.bin", "product": "sensor", "version": "1.10.0",
-                                   "time": "1970-01-01T00:00:00Z"}
-        assert wire.blocks(signed / "fw.bin.rsig")[:-1] == [first]
-    signed.verify("fw.bin")
-    signed.rainbow("verify", "-p", "second.pub", "fw.bin")
-
-
-def test_add_refuses_other_bytes_and_disputed_claims(signed):
-    signed.keygen("second")
-    signed.sign("--add", "--claim", "version=9", "fw.bin", key="second")
-    signed.refuses_to_sign("--add", "fw.bin", saying=['"1.10.0" and "9"', "--claim version="])
-    signed.write("fw.bin", "changed")
-    signed.refuses_to_sign("--add", "fw.bin", saying="signs other bytes")
-
-
-def test_cosigners_at_once_lose_no_block(signed):
-    for index in range(4):
-        signed.keygen(f"k{index}")
-    signed.rainbow.shell("for i in 0 1 2 3; do rainbow sign -k k$i.key --add fw.bin & done; wait")
-    assert len(wire.blocks(signed / "fw.bin.rsig")) == 5
-
-
 def test_sign_checks_against_the_public_key(desk):
     other = desk.keygen("other")
     desk.refuses_to_sign("-p", "other.pub", "fw.bin", saying=[other, desk.fingerprint])

@@ -24,7 +24,7 @@ def stored(desk):
 
 def sign_by(desk, *keys, version="1"):
     for key in keys:
-        desk.sign("--add", "--claim", f"version={version}", "fw.bin", key=key)
+        desk.sign("--claim", f"version={version}", "fw.bin", key=key)
 
 
 def verify(desk, *words, code=0):
@@ -202,9 +202,3 @@ def test_a_slip_in_a_hand_edit_is_never_ignored(team, old, new, saying):
     sign_by(team, "ann")
     team.write("trust.json", (team / "trust.json").read_text().replace(old, new))
     team.refuses(2, "verify", *TRUST, "fw.bin", saying=["trust.json", saying])
-
-
-def test_edits_at_once_are_all_kept(team):
-    os.remove(team / "trust.json")
-    team.rainbow.shell("for key in *.pub; do rainbow trust add $key --trust trust.json & done; wait")
-    assert len(stored(team)["keys"]) == 4

@@ -1,6 +1,6 @@
 // A handle or a list of known tokens opens or throws an Error, and a handle that opens can be written again.
+#include "io/draft.hpp"
 #include "io/input.hpp"
-#include "io/output.hpp"
 #include "io/pem.hpp"
 #include "token/handle.hpp"
 #include "token/known_tokens.hpp"

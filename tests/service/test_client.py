@@ -99,7 +99,8 @@ def test_files_manifests_digests_and_cosigning(rainbow, config):
         )
         rainbow("verify", "-p", "release.pub", "-s", "bare", "image")
         rainbow("sign", "-k", "second.key", "--claim", "product=sensor", "image")
-        assert sign(rainbow, service.url, "--add", "--json", "image").json["files"][0]["blocks"] == 2
+        added = sign(rainbow, service.url, "--add", "--inherit", "second.pub", "--json", "image")
+        assert added.json["files"][0]["blocks"] == 2
         rainbow("verify", "-p", "release.pub", "--expect", "product=sensor", "--check-name", "image")
         assert [line["kind"] for line in service.audit()] == ["manifest", "file", "file"]
 

@@ -40,6 +40,10 @@ Cipher run_gcm(uint8_t *out, bool encrypt, ByteView key, ByteView nonce, ByteVie
 
 } // namespace
 
+bool same_secret(ByteView a, ByteView b) {
+    return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
+}
+
 void check_scrypt_cost(ScryptCost cost) {
     const bool in_range = cost.log2_n >= 1 && cost.log2_n <= 21 && cost.r >= 1 && cost.r <= 32 &&
                           cost.p >= 1 && cost.p <= 4 && cost.log2_n < 16 * cost.r;

@@ -1,14 +1,10 @@
 #include "io/output.hpp"
 
-#include "crypto/primitives.hpp"
-#include "io/input.hpp"
-#include "io/paths.hpp"
-#include "io/recognise.hpp"
-
-#include <csignal>
+#include <algorithm>
+#include <deque>
 #include <fcntl.h>
-#include <list>
-#include <sys/file.h>
+#include <memory>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,7 +17,94 @@ std::optional<struct stat> status_of(const std::string &path) {
     return status;
 }
 
-// Renaming over one of these would replace the device or the link instead of writing to it.
+void write_stream(const std::string &path, ByteView contents) {
+    if (path == "-") return write_all(STDOUT_FILENO, contents, "standard output");
+    const Descriptor stream(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY));
+    if (!stream) throw errno_error(Origin::host, path, "write");
+    write_all(stream.get(), contents, path);
+}
+
+// Each draft holds a descriptor, so a large batch goes in rounds.
+size_t round_size() {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return std::clamp<rlim_t>(limit.rlim_cur / 4, 3, 256);
+}
+
+} // namespace
+
+// One file on its way to its place, and back if a later one fails.
+class Outputs::Change {
+public:
+    Change(const Outputs &outputs, const std::string &target, const File &file, const SignalsHeld &signals)
+        : outputs_(outputs), target_(target), file_(file), signals_(signals) {}
+
+    void prepare() {
+        signals_.stop_if_asked();
+        seen_ = Stamp::of(target_);
+        if (seen_) seen_->settle();
+        outputs_.check(file_.path, file_.replaces);
+        draft_ = std::make_unique<Draft>(target_, file_.path, file_.make(), file_.access);
+        draft_->sync();
+    }
+
+    void place(bool may_be_undone) {
+        while (seen_ || !draft_->create()) {
+            const Descriptor lock = lock_file(target_, file_.path, signals_, outputs_.notify_);
+            if (!lock || Stamp::of(target_) != seen_) prepare();
+            if (!lock || !seen_) continue;
+            if (may_be_undone) old_ = read_secret_file(target_, manifest_limit);
+            if (const auto status = status_of(target_); status && status->st_nlink > 1)
+                say(file_.path + ": has other hard links, which keep the old contents");
+            draft_->replace();
+            break;
+        }
+        placed_ = Stamp::of(target_);
+    }
+
+    void release() { draft_.reset(); }
+
+    // Syncing each file here would keep a signal waiting for as long as the batch has run.
+    void undo() const {
+        if (!placed_) return;
+        try {
+            const Descriptor lock = lock_if_possible();
+            const std::optional<Stamp> now = Stamp::of(target_);
+            // Another command has built on it.
+            if (!now || now->inode != placed_->inode || now->modified != placed_->modified) return;
+            if (old_)
+                Draft(target_, file_.path, *old_, file_.access).replace();
+            else if (unlink(target_.c_str()) != 0)
+                throw errno_error(Origin::host, file_.path, "remove");
+        } catch (const Error &error) {
+            say(std::string(error.what()) + "; so it keeps its new contents");
+        }
+    }
+
+private:
+    // A file system without locks can still have a new file taken back.
+    Descriptor lock_if_possible() const {
+        try {
+            return lock_file(target_, file_.path, signals_, outputs_.notify_);
+        } catch (const Error &) {
+            if (old_) throw;
+            return Descriptor();
+        }
+    }
+
+    void say(const std::string &text) const {
+        if (outputs_.notify_) outputs_.notify_(text);
+    }
+
+    const Outputs &outputs_;
+    const std::string &target_;
+    const File &file_;
+    const SignalsHeld &signals_;
+    std::optional<Stamp> seen_, placed_;
+    std::unique_ptr<Draft> draft_;
+    std::optional<Secret> old_;
+};
+
 bool is_stream(const std::string &path) {
     if (path == "-" || path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
         path.starts_with("/proc/self/fd/"))
@@ -30,128 +113,7 @@ bool is_stream(const std::string &path) {
     return status && (S_ISCHR(status->st_mode) || S_ISFIFO(status->st_mode));
 }
 
-Error already_exists(const std::string &path) {
-    return {Origin::input, path + ": already exists, and is never overwritten by this command",
-            "choose another name, or move the file away first"};
-}
-
-void write_stream(const Outputs::File &file) {
-    if (file.path == "-") return write_all(STDOUT_FILENO, file.contents, "standard output");
-    const Descriptor stream(open(file.path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY));
-    if (!stream) throw errno_error(Origin::host, file.path, "write");
-    write_all(stream.get(), file.contents, file.path);
-}
-
-class SignalsHeld {
-public:
-    SignalsHeld() {
-        sigset_t all;
-        sigfillset(&all);
-        pthread_sigmask(SIG_BLOCK, &all, &before_);
-    }
-    SignalsHeld(const SignalsHeld &) = delete;
-    ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
-private:
-    sigset_t before_{};
-};
-
-// A file written in full beside its destination. Unless it is kept, it is taken back.
-class Staged {
-public:
-    explicit Staged(const Outputs::File &file)
-        : file_(file), target_(file.existing == Existing::update ? resolved(file.path) : file.path) {}
-    Staged(const Staged &) = delete;
-    ~Staged() {
-        if (state_ == State::created) unlink(target_.c_str());
-        if (state_ == State::exchanged) rename_with(RENAME_EXCHANGE);
-        if (!temporary_.empty()) unlink(temporary_.c_str());
-    }
-
-    // A file without a name leaves nothing behind even if the process is killed, but must be held open.
-    void write(bool unnamed) {
-        if (unnamed)
-            unnamed_ = Descriptor(open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode()));
-        if (unnamed_)
-            fill(unnamed_);
-        else
-            write_named();
-    }
-
-    void give_name() {
-        if (!unnamed_) return;
-        const std::string self = "/proc/self/fd/" + std::to_string(unnamed_.get()), name = temporary_name();
-        if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0)
-            temporary_ = name;
-        else
-            write_named();
-    }
-
-    void place() {
-        if (rename_with(RENAME_NOREPLACE)) {
-            state_ = State::created;
-            return;
-        }
-        // Some file systems have neither flag, and then the check cannot be atomic.
-        const bool exists = errno == EEXIST || path_exists(target_);
-        if (exists && file_.existing == Existing::refuse) throw already_exists(file_.path);
-        if (exists && rename_with(RENAME_EXCHANGE))
-            state_ = State::exchanged;
-        else if (rename(temporary_.c_str(), target_.c_str()) == 0)
-            state_ = exists ? State::settled : State::created;
-        else
-            throw failure();
-    }
-
-    // Returns the folder whose entry has changed.
-    std::string keep() {
-        state_ = State::settled;
-        return folder_of(target_);
-    }
-
-private:
-    enum class State { settled, created, exchanged };
-
-    mode_t mode() const { return file_.access == Access::owner_only ? 0600 : 0666; }
-
-    std::string temporary_name() const {
-        std::array<uint8_t, 8> unique{};
-        random_bytes(unique);
-        return folder_of(target_) + "/.rainbow-" + to_hex(unique) + ".tmp";
-    }
-
-    void write_named() {
-        const std::string name = temporary_name();
-        const Descriptor out(open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode()));
-        if (!out) throw failure();
-        temporary_ = name;
-        fill(out);
-    }
-
-    void fill(const Descriptor &out) const {
-        if (const auto old = status_of(target_); old && file_.existing == Existing::update) {
-            // Only root can give a file away, and only root would lock its owner out by not doing so.
-            if (geteuid() == 0 && fchown(out.get(), old->st_uid, old->st_gid) != 0) errno = 0;
-            if (file_.access == Access::shared) fchmod(out.get(), old->st_mode & 0777);
-        }
-        write_all(out.get(), file_.contents, file_.path);
-        if (fsync(out.get()) != 0 && errno != EINVAL) throw failure();
-    }
-
-    bool rename_with(unsigned flags) const {
-        return renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD, target_.c_str(), flags) == 0;
-    }
-    Error failure() const { return errno_error(Origin::host, file_.path, "write"); }
-
-    const Outputs::File &file_;
-    std::string target_, temporary_;
-    Descriptor unnamed_;
-    State state_ = State::settled;
-};
-
-} // namespace
-
-Outputs::Outputs(std::span<const std::string> inputs) {
+Outputs::Outputs(std::span<const std::string> inputs, Notify notify) : notify_(std::move(notify)) {
     for (const std::string &input : inputs) protect(input);
 }
 
@@ -161,70 +123,71 @@ void Outputs::protect(const std::string &input) {
         inputs_.emplace(status->st_dev, status->st_ino);
 }
 
-void Outputs::check(const std::string &path, Existing existing) const {
+void Outputs::check(const std::string &path, const Replaces &replaces) const {
     if (path.empty()) throw Error(Origin::input, "an output file's name is empty");
     const auto status = status_of(path == "-" ? "/dev/stdout" : path);
-    if (status && existing != Existing::update && inputs_.contains({status->st_dev, status->st_ino}))
+    if (status && inputs_.contains({status->st_dev, status->st_ino}))
         throw Error(Origin::input, path + ": is also an input of this command, so it is not overwritten");
     if (is_stream(path)) return;
     if (status && !S_ISREG(status->st_mode))
         throw Error(Origin::input, path + (S_ISDIR(status->st_mode) ? ": is a folder, not a file"
                                                                     : ": is not a regular file"));
-    if (existing == Existing::refuse && path_exists(path)) throw already_exists(path);
-    if (existing == Existing::replace && status && recognise_file(path).nature == Nature::key)
-        throw Error(Origin::input, path + ": holds a key, so it is not overwritten",
-                    "choose another name, or move the file away first");
-    const std::string folder = folder_of(existing == Existing::update ? resolved(path) : path);
-    if (access((folder + "/.").c_str(), W_OK) != 0) throw errno_error(Origin::host, path, "write");
+    if (!status && is_link(path))
+        throw Error(Origin::input, path + ": already exists, as a link that leads to no file",
+                    "remove the link, or name the place that it leads to");
+    replaces.require(path);
+    if (access((folder_of(status ? resolved(path) : path) + "/.").c_str(), W_OK) != 0)
+        throw errno_error(Origin::host, path, "write");
 }
 
-void Outputs::add(const std::string &path, ByteView contents, Existing existing, Access access) {
-    check(path, existing);
-    if (path != "/dev/null" && !claimed_.insert(path == "-" ? path : resolved(path)).second)
+void Outputs::add(const std::string &path, ByteView contents, const Replaces &replaces, Access access) {
+    revise(
+        path, [copy = Secret(contents.begin(), contents.end())] { return copy; }, replaces, access);
+}
+
+void Outputs::revise(const std::string &path, std::function<Secret()> make, const Replaces &replaces,
+                     Access access) {
+    check(path, replaces);
+    const std::string target = path == "-" ? path : resolved(path);
+    if (path != "/dev/null" && !claimed_.insert(target).second)
         throw Error(Origin::input, path + ": is named for two outputs");
-    files_.push_back({path, Secret(contents.begin(), contents.end()), existing, access});
+    File file{path, std::move(make), replaces, access};
+    if (is_stream(path))
+        streams_.push_back(std::move(file));
+    else
+        files_.emplace(target, std::move(file));
 }
 
 void Outputs::commit() {
-    const std::vector<File> files = std::exchange(files_, {});
+    const std::vector<File> streams = std::exchange(streams_, {});
+    const std::map<std::string, File> files = std::exchange(files_, {});
     // A pipe may block for ever, so these come before signals are held.
-    std::vector<const File *> regular;
-    for (const File &file : files)
-        if (is_stream(file.path))
-            write_stream(file);
-        else
-            regular.push_back(&file);
-
-    const SignalsHeld held;
-    std::list<Staged> staged;
-    for (const File *file : regular) {
-        const bool may_hold_open = staged.size() < 32;
-        staged.emplace_back(*file).write(may_hold_open);
-    }
-    for (Staged &file : staged) file.give_name();
-    for (Staged &file : staged) file.place();
+    for (const File &stream : streams) write_stream(stream.path, stream.make());
+    write_files(files);
     std::set<std::string> folders;
-    for (Staged &file : staged) folders.insert(file.keep());
-    staged.clear();
+    for (const auto &[target, file] : files) folders.insert(folder_of(target));
     for (const std::string &folder : folders)
         if (const Descriptor entry{open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)})
             fsync(entry.get());
 }
 
-FolderLocks::FolderLocks(std::span<const std::string> files) {
-    // Taking them in one order, each once, rules out a deadlock.
-    std::set<std::string> folders;
-    for (const std::string &file : files) folders.insert(folder_of(resolved(file)));
-    for (const std::string &folder : folders)
-        if (Descriptor held{open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)})
-            if (flock(held.get(), LOCK_EX) == 0) held_.push_back(std::move(held));
-}
-
-void write_all(int descriptor, ByteView bytes, const std::string &name) {
-    while (!bytes.empty()) {
-        const ssize_t count = write(descriptor, bytes.data(), bytes.size());
-        if (count < 0 && errno != EINTR) throw errno_error(Origin::host, name, "write");
-        if (count > 0) bytes = bytes.subspan(static_cast<size_t>(count));
+// The files of a round stay locked until it ends, so a list and its signature always come from one command.
+void Outputs::write_files(const std::map<std::string, File> &files) const {
+    const SignalsHeld signals;
+    std::deque<Change> changes;
+    for (const auto &[target, file] : files) changes.emplace_back(*this, target, file, signals);
+    try {
+        for (size_t start = 0, end = 0; start < changes.size(); start = end) {
+            end = std::min(changes.size(), start + round_size());
+            for (size_t i = start; i < end; i++) changes[i].prepare();
+            signals.stop_if_asked();
+            for (size_t i = start; i < end; i++) changes[i].place(i + 1 < changes.size());
+            for (size_t i = start; i < end; i++) changes[i].release();
+        }
+    } catch (...) {
+        for (Change &change : changes) change.release();
+        for (const Change &change : changes) change.undo();
+        throw;
     }
 }
 

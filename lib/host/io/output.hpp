@@ -1,56 +1,55 @@
-// Writing files so that a full disk or a signal leaves all of them or none, and nothing precious is lost.
+// Writing a command's files so that a failure or a signal leaves all of them or none, and nothing is lost.
 #pragma once
 
-#include "io/input.hpp"
+#include "io/draft.hpp"
+#include "io/lock.hpp"
+#include "io/replaces.hpp"
 
+#include <map>
 #include <set>
 
 namespace rainbow {
 
-enum class Access { shared, owner_only };
-
-enum class Existing {
-    refuse,  // for a new key
-    replace, // anything but a key
-    update,  // a new state of the same thing: follows a link, and keeps the mode of a shared file
-};
-
-// "-" is standard output. It, devices and pipes are written in place, just before the files appear.
+// "-" is standard output. It, devices and pipes are written in place, just before the files appear. A link is
+// followed.
 class Outputs {
 public:
-    // No output may be one of `inputs`, by any name or link, unless it is an update.
-    explicit Outputs(std::span<const std::string> inputs = {});
+    // No output may be one of `inputs`, by any name or link.
+    explicit Outputs(std::span<const std::string> inputs = {}, Notify notify = {});
 
     void protect(const std::string &input);
 
     // Throws if `path` could not be added, so that a command can fail before it asks or changes anything.
-    void check(const std::string &path, Existing existing) const;
-    void add(const std::string &path, ByteView contents, Existing existing, Access access = Access::shared);
+    void check(const std::string &path, const Replaces &replaces) const;
+    void add(const std::string &path, ByteView contents, const Replaces &replaces,
+             Access access = Access::shared);
+    // For contents that depend on the old ones, which `make` reads. If another program changes the file
+    // meanwhile, `make` is called again under the file's lock. So it must not wait for a person.
+    void revise(const std::string &path, std::function<Secret()> make, const Replaces &replaces,
+                Access access = Access::shared);
     // Writes what was added since the last commit.
     void commit();
 
+private:
     struct File {
         std::string path;
-        Secret contents;
-        Existing existing;
+        std::function<Secret()> make;
+        Replaces replaces;
         Access access;
     };
+    class Change;
 
-private:
+    void write_files(const std::map<std::string, File> &files) const;
+
+    Notify notify_;
     std::set<std::pair<uint64_t, uint64_t>> inputs_; // device and inode
     std::set<std::string> claimed_;
-    std::vector<File> files_;
+    std::vector<File> streams_;
+    // By their real paths, which is the one order in which every command locks them.
+    std::map<std::string, File> files_;
 };
 
-// Makes commands that read, change and write the same files take turns, where the file system has locks.
-class FolderLocks {
-public:
-    explicit FolderLocks(std::span<const std::string> files);
-
-private:
-    std::vector<Descriptor> held_;
-};
-
-void write_all(int descriptor, ByteView bytes, const std::string &name);
+// Whether `path` would be written in place, and so has no old contents.
+bool is_stream(const std::string &path);
 
 } // namespace rainbow

@@ -32,14 +32,20 @@ void Stamp::settle() const {
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 
-void Stamp::require_of(const std::string &path) const {
-    require_same(of(path), path);
-}
-
 void Stamp::require_same(const std::optional<Stamp> &now, const std::string &name) const {
     if (now != *this)
         throw Error(Origin::input, name + ": changed while this command was using it",
                     "let whatever writes it finish, and try again");
+}
+
+void Stamps::add(const std::string &path) {
+    struct stat status {};
+    if (path == "-" || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
+    files_.emplace_back(path, Stamp::of(status)).second.settle();
+}
+
+void Stamps::require_unchanged() const {
+    for (const auto &[path, stamp] : files_) stamp.require_same(Stamp::of(path), path);
 }
 
 } // namespace rainbow

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <optional>
 #include <string>
+#include <vector>
 
 struct stat;
 
@@ -20,11 +21,21 @@ struct Stamp {
 
     // Files are stamped by a clock that ticks every few milliseconds. After this, a write changes the stamp.
     void settle() const;
-    // Throws unless the file at `path` still has this stamp.
-    void require_of(const std::string &path) const;
+    // Throws, naming the file, unless `now` is this stamp.
     void require_same(const std::optional<Stamp> &now, const std::string &name) const;
 
     bool operator==(const Stamp &) const = default;
+};
+
+// Files that were read, and must be as they were when something that depends on them is written.
+class Stamps {
+public:
+    // Call before reading it. Does nothing for a stream or a missing file.
+    void add(const std::string &path);
+    void require_unchanged() const;
+
+private:
+    std::vector<std::pair<std::string, Stamp>> files_;
 };
 
 } // namespace rainbow

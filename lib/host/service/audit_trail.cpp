@@ -1,6 +1,6 @@
 #include "service/audit_trail.hpp"
 
-#include "io/output.hpp"
+#include "io/draft.hpp"
 #include "io/paths.hpp"
 #include "service/requests.hpp"
 
@@ -72,9 +72,11 @@ void AuditTrail::open_file() {
     if (!S_ISREG(status_of(file, path_).st_mode))
         throw Error(Origin::input,
                     path_ + ": is not a regular file, so audit lines could not be kept on disk");
-    if (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    if (flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK) throw errno_error(Origin::host, path_, "lock");
         throw Error(Origin::host, path_ + ": is the audit log of a service that is running",
                     "each instance needs its own");
+    }
     if (!line_start.starts_with(read_at(file, 0, line_start.size(), path_)))
         throw Error(Origin::input, path_ + ": holds something other than an audit log, and is left as it is");
     // A new file's name must be on disk too.

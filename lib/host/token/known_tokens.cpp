@@ -83,11 +83,11 @@ const char *familiarity_name(Familiarity familiarity) {
     return familiarity == Familiarity::unknown ? "unknown" : "changed";
 }
 
-KnownTokens KnownTokens::of_user() {
+KnownTokens KnownTokens::of_user(Notify notify) {
     std::string state = absolute_variable("XDG_STATE_HOME");
     if (const std::string home = absolute_variable("HOME"); state.empty() && !home.empty())
         state = home + "/.local/state";
-    return KnownTokens(state.empty() ? "" : state + "/rainbow/known_tokens");
+    return KnownTokens(state.empty() ? "" : state + "/rainbow/known_tokens", std::move(notify));
 }
 
 Familiarity KnownTokens::look_up(const TokenId &token) const {
@@ -113,13 +113,15 @@ void KnownTokens::forget(const TokenId &token) const {
 
 void KnownTokens::rewrite(const TokenId &token, bool keep) const {
     make_folders(std::filesystem::absolute(path_).parent_path());
-    const FolderLocks lock({&path_, 1});
-    std::string text;
-    for (const Line &line : load(path_))
-        if (!line.token || line.token->serial != token.serial) text.append(line.text).push_back('\n');
-    if (keep) text += token.serial + " " + to_hex(token.identity) + "\n";
-    Outputs outputs;
-    outputs.add(path_, as_bytes(text), Existing::update, Access::owner_only);
+    const auto changed = [&] {
+        std::string text;
+        for (const Line &line : load(path_))
+            if (!line.token || line.token->serial != token.serial) text.append(line.text).push_back('\n');
+        if (keep) text += token.serial + " " + to_hex(token.identity) + "\n";
+        return Secret(text.begin(), text.end());
+    };
+    Outputs outputs({}, notify_);
+    outputs.revise(path_, changed, Replaces::what_is_read(), Access::personal);
     outputs.commit();
 }
 

@@ -1,6 +1,7 @@
 // The tokens that this user has agreed to give a PIN, like SSH's known hosts. docs/token.md has the format.
 #pragma once
 
+#include "io/lock.hpp"
 #include "token/identity.hpp"
 
 namespace rainbow::token {
@@ -17,9 +18,10 @@ const char *familiarity_name(Familiarity familiarity);
 class KnownTokens {
 public:
     // rainbow/known_tokens under XDG_STATE_HOME or ~/.local/state.
-    static KnownTokens of_user();
+    static KnownTokens of_user(Notify notify = {});
     // An empty path is a list that stays empty and cannot be written.
-    explicit KnownTokens(std::string path) : path_(std::move(path)) {}
+    explicit KnownTokens(std::string path, Notify notify = {})
+        : path_(std::move(path)), notify_(std::move(notify)) {}
 
     const std::string &path() const { return path_; }
     Familiarity look_up(const TokenId &token) const;
@@ -31,6 +33,7 @@ private:
     void rewrite(const TokenId &token, bool keep) const;
 
     std::string path_;
+    Notify notify_;
 };
 
 } // namespace rainbow::token

@@ -39,8 +39,9 @@ private:
         if (!port_) port_ = Descriptor(open(device_.c_str(), O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
         if (port_ && isatty(port_.get()) == 0)
             throw Failure(Problem::absent, device_ + ": is not a serial port");
-        if (port_) return flock(port_.get(), LOCK_EX | LOCK_NB) == 0;
-        if (errno == EBUSY) return false;
+        if (port_ && flock(port_.get(), LOCK_EX | LOCK_NB) == 0) return true;
+        if (errno == EBUSY || errno == EWOULDBLOCK) return false;
+        if (port_) throw errno_error(Origin::host, device_, "lock");
         if (errno == EACCES || errno == EPERM)
             throw Failure(
                 Problem::forbidden, "no permission to open " + device_,
