@@ -76,7 +76,7 @@ Command keygen_command() {
                     {"--no-hybrid", "", "Leave out the Ed25519 half"},
                     {"--allow-weak", "", "Allow a set that `rainbow schemes` calls weak or broken"},
                     {"--no-passphrase", "", "Store the seeds unencrypted"},
-                    {"--new-passphrase-file", "FILE", "The same as --passphrase-file here", input_file},
+                    {"--new-passphrase-file", "FILE", "The same as --passphrase-file here", secret_file},
                     {"--no-token", "", "Make a key file, even though RAINBOW_TOKEN is set"}},
         .run = keygen,
         .examples = {"rainbow keygen -o release", "rainbow keygen -o release --scheme uov-III-pkc",

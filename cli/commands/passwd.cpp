@@ -47,7 +47,7 @@ Command passwd_command() {
         .description = "The file is replaced atomically. Copies of it still open with the old passphrase.",
         .options = {{"KEY", "", "The secret key file", required | input_file},
                     {"--new-passphrase-file", "FILE",
-                     "Read the new passphrase from FILE (or set RAINBOW_NEW_PASSPHRASE)", input_file},
+                     "Read the new passphrase from FILE (or set RAINBOW_NEW_PASSPHRASE)", secret_file},
                     {"--no-passphrase", "", "Store the seeds unencrypted"}},
         .run = passwd,
         .examples = {"rainbow passwd release.key"},

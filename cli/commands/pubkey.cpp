@@ -59,9 +59,7 @@ std::string symbol_of(const Arguments &arguments) {
 Replaces replaces_for(const std::string &format) {
     return {format == "c" ? "a key's C source" : "a public key",
             [format](const std::string &path, const Recognised &) {
-                Secret head(c_heading.size());
-                head.resize(InputFile(path).read(head));
-                return format == "c" && as_text(head) == c_heading;
+                return format == "c" && as_text(read_head(path)).starts_with(c_heading);
             }};
 }
 

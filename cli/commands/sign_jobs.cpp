@@ -6,7 +6,8 @@
 #include "commands/cosign.hpp"
 #include "io/paths.hpp"
 #include "io/recognise.hpp"
-#include "rainbow/manifest.hpp"
+#include "io/secret_text.hpp"
+#include "release/listing.hpp"
 
 #include <algorithm>
 
@@ -32,6 +33,8 @@ public:
         : arguments_(arguments), console_(console), outputs_(outputs), cosigning_(cosigning), own_(own),
           given_(claims_of(arguments, "--claim", Origin::input)) {
         if (const auto name = arguments.get("--hash")) hash_ = parse_hash(*name);
+        for (const std::string &path : arguments.secret_files())
+            if (const auto stamp = Stamp::of(path)) secret_files_.emplace(stamp->device, stamp->inode);
     }
 
     std::vector<SignJob> plan() {
@@ -94,9 +97,12 @@ private:
     std::vector<Digest> hash_file(const std::string &path, std::span<const Hash> hashes) {
         if (is_folder(path))
             throw Error(Origin::input, path + ": is a folder, not a file", "--manifest signs a whole folder");
-        if (is_regular_file(path))
+        if (is_regular_file(path)) {
             if (const Recognised found = recognise_file(path); found.description == lfs_pointer)
                 console_.warn(path + ": is " + found.description + "; " + found.hint);
+            if (const auto secret = secret_in_file(path))
+                console_.warn(path + ": holds " + *secret + "; do not publish it");
+        }
         ProgressBar bar(console_, input_name(path));
         return digest_file(path, hashes, bar.callback());
     }
@@ -112,51 +118,51 @@ private:
         return claims;
     }
 
-    Bytes read_list(SignJob &job) {
-        const std::string &path = job.source;
-        job.stamps.add(path);
-        Bytes list = read_file(path, manifest_limit);
-        const std::vector<ManifestEntry> entries = naming(path, [&] { return parse_manifest(list); });
-        // `sha256sum * > SUMS` does this from its second run on.
-        for (const std::string &name : {own_name(path), own_name(path) + ".rsig"})
-            if (std::ranges::count(entries, name, &ManifestEntry::path) != 0)
-                console_.warn(path + ": lists " + quote(name) + ", which can never match");
-        return list;
+    // A PIN or a passphrase has no form to know it by, but this command's own are known.
+    void require_no_secret_file(const std::string &path) const {
+        if (secret_files_.empty()) return;
+        if (const auto stamp = Stamp::of(path);
+            stamp && secret_files_.contains({stamp->device, stamp->inode}))
+            throw Error(Origin::input,
+                        path + ": holds a secret of this command, which must not go out with a release",
+                        "move it out of the release");
     }
 
-    std::vector<std::string> files_to_list(const ReleaseFolder &folder, const SignJob &job) {
-        const auto list = folder.locate(job.source), signature = folder.locate(job.output);
-        std::vector<std::string> files;
-        for (const std::string &path : arguments_.all("FILE")) {
-            const auto place = folder.locate(path);
-            if (path == "-" || !place)
-                throw Error(Origin::input, input_name(path) + ": is outside the folder of " + job.source,
-                            "paths in a list are relative to it, so put the list beside or above the files");
-            if (place == list || place == signature)
-                throw Error(Origin::input, path + ": is an output of this command, so it cannot be listed",
-                            "name the folder instead: then the list and its signature are left out");
-            for (std::string &file : folder.walk(*place))
-                if (file != list && file != signature) files.push_back(std::move(file));
-        }
-        std::ranges::sort(files);
-        if (const auto twice = std::ranges::adjacent_find(files); twice != files.end())
-            throw Error(Origin::input, folder.path_of(*twice) + ": is named twice");
-        if (const auto key = arguments_.get("--key"))
-            if (const auto place = folder.locate(*key); place && std::ranges::binary_search(files, *place))
-                console_.warn(*key + ": the signing key is among the listed files; do not publish it");
-        if (files.empty())
-            throw Error(Origin::input, job.source + ": would be empty, since there is no file to list");
-        return files;
+    Bytes read_list(SignJob &job) {
+        job.stamps.add(job.source);
+        Bytes list = read_file(job.source, manifest_limit);
+        const ReleaseFolder folder(folder_of(job.source));
+        const auto [present, absent] = review_list(folder, list, job.source, job.output);
+        for (const ManifestEntry &entry : present) require_no_secret_file(folder.path_of(entry.path));
+        if (absent != 0)
+            console_.note(input_name(job.source) + ": " + counted(absent, "listed file") +
+                          " not found beside it, and so not checked");
+        const ReleaseFolder::Results results = [&, &files = present] {
+            ProgressBar bar(console_, input_name(job.source));
+            return folder.check(files, bar.callback());
+        }();
+        for (const auto &error : results)
+            if (error)
+                console_.warn(std::string(error->what()) + "; so the list will not verify in this folder");
+        return list;
     }
 
     Bytes make_list(SignJob &job, Hash hash) {
         const ReleaseFolder folder(folder_of(job.source));
         std::vector<ManifestEntry> entries;
-        for (std::string &file : files_to_list(folder, job)) {
-            outputs_.protect(folder.path_of(file));
-            job.stamps.add(folder.path_of(file));
-            entries.push_back({std::move(file), hash, {}});
+        for (std::string &file : files_to_list(folder, arguments_.all("FILE"), job.source, job.output)) {
+            const std::string path = folder.path_of(file);
+            outputs_.protect(path);
+            job.stamps.add(path);
+            try {
+                require_publishable(folder, file);
+                require_no_secret_file(path);
+                entries.push_back({std::move(file), hash, {}});
+            } catch (const Error &error) {
+                fail(error);
+            }
         }
+        if (failed_) return {};
         // With files to list, the list is an output and no input.
         const Replaces list = Replaces::readable(FileType::manifest, [](const std::string &path) {
             const Bytes old = read_file(path, manifest_limit);
@@ -187,6 +193,7 @@ private:
     const Fingerprint &own_;
     Claims given_;
     std::optional<Hash> hash_;
+    std::set<std::pair<uint64_t, uint64_t>> secret_files_; // device and inode
     bool failed_ = false;
 };
 

@@ -1,10 +1,12 @@
 #include "commands/trust.hpp"
 
+#include "base/text.hpp"
 #include "base/wording.hpp"
 #include "commands/claims.hpp"
 #include "commands/commands.hpp"
 #include "io/output.hpp"
 #include "io/paths.hpp"
+#include "token/handle.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -107,18 +109,59 @@ void add(const Arguments &arguments, Console &console) {
     });
 }
 
+// Of a public key, a key file or a handle.
+std::optional<Fingerprint> fingerprint_in_file(const std::string &path) {
+    if (!is_regular_file(path)) return std::nullopt;
+    const FileType type = recognise_file(path).type;
+    if (type == FileType::public_key) return PublicKey::load(path).fingerprint();
+    if (type == FileType::secret_key) return KeyFile::load(path).fingerprint();
+    if (type == FileType::token_key) return token::Handle::load(path).fingerprint;
+    return std::nullopt;
+}
+
+// The one key, trusted or revoked, that `given` stands for.
+Fingerprint key_meant(const Trust &trust, const std::string &path, const std::string &given) {
+    constexpr size_t shortest_prefix = 8;
+    const std::string digits = to_lower(trim(given));
+    std::optional<Fingerprint> in_file;
+    try {
+        in_file = fingerprint_in_file(given);
+    } catch (const Error &) {
+        // A damaged file is still known by its place.
+    }
+    std::map<Fingerprint, std::string> matches;
+    const auto consider = [&](const Fingerprint &key, const std::string &name, bool is_its_file) {
+        if (is_its_file || name == given || key == in_file ||
+            (digits.size() >= shortest_prefix && to_hex(key).starts_with(digits)))
+            matches.emplace(key, quote(name) + " (" + to_hex(key) + ")");
+    };
+    for (const TrustEntry &entry : trust.keys)
+        consider(entry.fingerprint, entry.name,
+                 entry.file == given || resolved(trusted_key_path(entry, path)) == resolved(given));
+    // A new key may have the name or the file of one that was revoked. Running a revocation twice must not
+    // then revoke the new one, so that counts as ambiguous.
+    for (const Revocation &old : trust.revoked) consider(old.fingerprint, old.name, false);
+    if (matches.size() == 1) return matches.begin()->first;
+    // Recording an unknown one would let a mistyped fingerprint pass for a revocation.
+    if (matches.empty())
+        throw Error(
+            Origin::input, path + ": has no key " + quote(given),
+            "give a key's name, its file, or at least 8 digits of its fingerprint; `rainbow trust list` "
+            "shows them");
+    std::vector<std::string> labels;
+    for (const auto &[key, label] : matches) labels.push_back(label);
+    throw Error(Origin::input, quote(given) + " is ambiguous: it fits " + join(labels, " and "),
+                "give the whole fingerprint");
+}
+
 void revoke(const Arguments &arguments, Console &console) {
-    const Fingerprint fingerprint = parse_fingerprint(arguments.value("FINGERPRINT"));
     const std::string &path = arguments.value("--trust");
     edit(arguments, console, false, [&](Trust &trust) {
+        const Fingerprint fingerprint = key_meant(trust, path, arguments.value("KEY"));
         const auto entry = std::ranges::find(trust.keys, fingerprint, &TrustEntry::fingerprint);
-        if (entry == trust.keys.end()) {
-            const auto old = std::ranges::find(trust.revoked, fingerprint, &Revocation::fingerprint);
-            if (old != trust.revoked.end()) return "already revoked: " + quote(old->reason);
-            // Recording it would let a mistyped fingerprint pass for a revocation.
-            throw Error(Origin::input, path + ": has no key " + to_hex(fingerprint),
-                        "`rainbow trust list` shows its keys");
-        }
+        if (entry == trust.keys.end())
+            return "already revoked: " +
+                   quote(std::ranges::find(trust.revoked, fingerprint, &Revocation::fingerprint)->reason);
         Revocation revocation{fingerprint, entry->name, arguments.value("--reason"), {}};
         try {
             revocation.halves = key_halves(load_trusted_key(*entry, path));
@@ -195,10 +238,12 @@ Command trust_command() {
              {.name = "revoke",
               .summary = "Stop trusting a key, and record why",
               .description = "All its signatures stop counting, since a thief can put any time in one.",
-              .options = {{"FINGERPRINT", "", "The key's whole fingerprint", required},
+              .options = {{"KEY", "", "The key's name, its file, or its fingerprint's first 8 digits or more",
+                           required},
                           file,
                           {"--reason", "TEXT", "Shown to whoever verifies one of its signatures", required}},
-              .run = revoke},
+              .run = revoke,
+              .examples = {"rainbow trust revoke nightly --reason 'left on a train' --trust trust.json"}},
              {.name = "threshold",
               .summary = "Set how many distinct keys must sign",
               .description = "Keys that share either half count as one.",

@@ -5,13 +5,11 @@
 #include "commands/policy.hpp"
 #include "io/input.hpp"
 #include "io/paths.hpp"
-#include "rainbow/manifest.hpp"
 #include "release/claim_rules.hpp"
+#include "release/selection.hpp"
 #include "release/verifier.hpp"
 
 #include <algorithm>
-#include <set>
-#include <unordered_map>
 
 namespace rainbow::cli {
 namespace {
@@ -69,26 +67,23 @@ public:
         console_.report().set("manifest", report(path, signatures, verdict)).set("files", Json::array());
         if (!verdict.accepted()) return;
 
-        const std::vector<ManifestEntry> listed = naming(path, [&] { return parse_manifest(contents); });
         const ReleaseFolder folder(folder_of(path));
-        Index index(listed.size());
-        for (const ManifestEntry &entry : listed) index[entry.path] = &entry;
-        const std::vector<ManifestEntry> named = named_entries(folder, index, path);
-        const std::vector<ManifestEntry> &chosen = arguments_.has("FILE") ? named : listed;
+        const Selection chosen = select_entries(
+            folder, naming(path, [&] { return parse_manifest(contents); }),
+            {path, signature_path(path), arguments_.all("FILE"), arguments_.has("--complete")});
         const ReleaseFolder::Results results = [&] {
             ProgressBar bar(console_, input_name(path));
-            return folder.check(chosen, bar.callback());
+            return folder.check(chosen.entries, bar.callback());
         }();
-        for (size_t i = 0; i < chosen.size(); i++) record(folder.path_of(chosen[i].path), results[i]);
-        if (arguments_.has("--complete")) reject_unlisted(folder, index, path);
+        for (size_t i = 0; i < results.size(); i++)
+            record(folder.path_of(chosen.entries[i].path), results[i]);
+        for (const auto &[file, error] : chosen.failures) record(file, error);
         console_.line(counted(passed_, "file") + " OK" +
                       (failed_ != 0 ? ", " + std::to_string(failed_) + " failed" : ""));
         console_.report().set("files", std::move(files_));
     }
 
 private:
-    using Index = std::unordered_map<std::string_view, const ManifestEntry *>;
-
     std::string signature_path(const std::string &path) const {
         if (path == "-" && !arguments_.has("--signature"))
             throw Error(Origin::input, "standard input has no name, so give its signature with -s");
@@ -168,44 +163,11 @@ private:
                                       join(rules, " or ") + "; --json says why");
     }
 
-    void record_unlisted(const std::string &path, const std::string &manifest) {
-        record(path, Error(Origin::rejected, path + ": is not listed in " + input_name(manifest)));
-    }
-
-    std::vector<ManifestEntry> named_entries(const ReleaseFolder &folder, const Index &index,
-                                             const std::string &manifest) {
-        std::vector<ManifestEntry> entries;
-        for (const std::string &path : arguments_.all("FILE")) {
-            // The list may reach a file through a link to a folder, so try the path as it is spelt first.
-            auto found = index.find(spelling_within(folder_of(manifest), path).value_or(""));
-            const std::string located =
-                found != index.end() ? found->second->path : folder.locate(path).value_or("");
-            if (!located.empty() && !named_.insert(located).second) continue;
-            if (found = index.find(located); found != index.end())
-                entries.push_back(*found->second);
-            else
-                record_unlisted(path, manifest);
-        }
-        return entries;
-    }
-
-    void reject_unlisted(const ReleaseFolder &folder, const Index &index, const std::string &manifest) {
-        const auto list = folder.locate(manifest), signature = folder.locate(signature_path(manifest));
-        try {
-            for (const std::string &path : folder.walk())
-                if (!index.contains(path) && path != list && path != signature && !named_.contains(path))
-                    record_unlisted(folder.path_of(path), manifest);
-        } catch (const Error &error) {
-            record(folder_of(manifest), error);
-        }
-    }
-
     const Arguments &arguments_;
     Console &console_;
     EarlyDigest early_digest_;
     Verifier verifier_;
     Json files_ = Json::array();
-    std::set<std::string> named_;
     size_t passed_ = 0, failed_ = 0;
 };
 
@@ -233,8 +195,9 @@ Command verify_command() {
             "and --min-version. Signatures that contradict each other form no quorum. It needs no token, "
             "clock, network or home directory.\n\n"
             "With --manifest, the list's signature is checked first, and then every listed file, or "
-            "only those named.",
-        .options = {{"FILE", "", "The files to check; - is standard input", repeated | input_file},
+            "only those named. Under a named folder, everything must be listed and good.",
+        .options = {{"FILE", "", "The files to check, or with --manifest folders too; - is standard input",
+                     repeated | input_file},
                     {"-p,--public", "FILE", "A trusted public key; with several, any one is enough",
                      repeated | input_file},
                     {"--trust", "FILE", "Use this trust file's keys, rules and threshold", input_file},

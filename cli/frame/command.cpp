@@ -17,6 +17,7 @@ void Arguments::add(const Option &option, std::vector<std::string> values) {
         if (std::ranges::count(input_files_, "-") > 1)
             throw Error(Origin::input, "standard input (-) can be only one of the inputs");
     }
+    if ((option.traits & secret_file) == secret_file) secret_files_.push_back(values.front());
     values_[option.key()] = std::move(values);
 }
 
@@ -53,8 +54,8 @@ std::vector<Option> common_options() {
         {"-q,--quiet", "", "Print only warnings and errors"},
         {"-v,--verbose", "", "Trace what is done, on standard error"},
         {"--passphrase-file", "FILE", "Read a key file's passphrase from FILE (or set RAINBOW_PASSPHRASE)",
-         input_file},
-        {"--pin-file", "FILE", "Read the token's PIN from FILE (or set RAINBOW_PIN)", input_file},
+         secret_file},
+        {"--pin-file", "FILE", "Read the token's PIN from FILE (or set RAINBOW_PIN)", secret_file},
     };
 }
 

@@ -16,6 +16,7 @@ enum Trait : unsigned {
     repeated = 2,
     input_file = 4, // completed as a file, and never overwritten by this command
     output_file = 8,
+    secret_file = 16 | input_file, // its name is never shown, since the secret may have been given instead
 };
 
 struct Option {
@@ -48,10 +49,11 @@ public:
     void exclude(const std::string &key, std::initializer_list<const char *> others) const;
     // Every value of an input_file option, for Outputs.
     const std::vector<std::string> &input_files() const { return input_files_; }
+    const std::vector<std::string> &secret_files() const { return secret_files_; }
 
 private:
     std::map<std::string, std::vector<std::string>> values_;
-    std::vector<std::string> input_files_;
+    std::vector<std::string> input_files_, secret_files_;
 };
 
 // Every command also takes --json, --quiet, --verbose, --pin-file and --passphrase-file.

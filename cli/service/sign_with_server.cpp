@@ -38,7 +38,7 @@ std::vector<Option> server_sign_options() {
         {"--server", "URL",
          "Have the service at URL sign with the key of -p; --wait and --timeout apply to it"},
         {credential_source.option, "FILE",
-         "Read the service's credential from FILE (or set RAINBOW_API_TOKEN)", input_file},
+         "Read the service's credential from FILE (or set RAINBOW_API_TOKEN)", secret_file},
         {"--ca-file", "FILE", "Trust these authorities for the service's certificate, not the system's",
          input_file},
         {"--client-cert", "FILE", "Show the service this certificate", input_file},

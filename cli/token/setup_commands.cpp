@@ -7,7 +7,7 @@ namespace rainbow::cli {
 namespace {
 
 Option new_pin_option() {
-    return {"--new-pin-file", "FILE", "Read the new PIN from FILE (or set RAINBOW_NEW_PIN)", input_file};
+    return {"--new-pin-file", "FILE", "Read the new PIN from FILE (or set RAINBOW_NEW_PIN)", secret_file};
 }
 
 Secret choose_pin(const Arguments &arguments, const SecretSource &source, const token::Client &client) {

@@ -23,6 +23,7 @@ add_library(rainbow_host STATIC
     io/pem.cpp
     io/recognise.cpp
     io/replaces.cpp
+    io/secret_text.cpp
     io/signals.cpp
     io/stamp.cpp
     keys/companions.cpp
@@ -35,12 +36,15 @@ add_library(rainbow_host STATIC
     release/cosigning.cpp
     release/folder.cpp
     release/key_index.cpp
+    release/listing.cpp
     release/manifest.cpp
     release/mismatch.cpp
     release/quorum.cpp
+    release/selection.cpp
     release/trust.cpp
     release/verifier.cpp
     release/verify.cpp
+    release/walk.cpp
     signing/claims.cpp
     signing/known_answers.cpp
     signing/signature.cpp

@@ -81,8 +81,11 @@ def test_an_endless_passphrase(desk):
     assert "limit of 64 KiB" in capped(desk, "rainbow keygen -o new --passphrase-file /dev/zero", 2)
 
 
-def test_too_little_memory_for_scrypt_is_an_error(desk):
-    assert "scrypt" in capped(desk, "RAINBOW_PASSPHRASE=x rainbow keygen -o new", 2, mebibytes=100)
+def test_too_little_memory_for_scrypt_is_named_as_the_cause(desk):
+    desk.lock_key("release", "long enough")
+    for command in ("keygen -o new", "sign -k release.key fw.bin"):
+        said = capped(desk, f"RAINBOW_PASSPHRASE='long enough' rainbow {command}", 2, mebibytes=100)
+        assert "needs 128 MiB" in said and "ulimit -v" in said and "--no-passphrase" not in said
     assert not list(desk.folder.glob("new*"))
 
 

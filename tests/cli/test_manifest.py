@@ -1,6 +1,9 @@
 """Whole releases."""
+import base64
 import hashlib
+import json
 import os
+import shutil
 
 import pytest
 
@@ -149,7 +152,7 @@ def test_odd_names_are_listed_so_that_coreutils_reads_them(desk, hash):
 
 @pytest.mark.parametrize("text, saying", [
     ("# nothing\n", "empty"),
-    (f"{DIGEST}  a\n{DIGEST}  ./a\n", '"a" twice'),
+    (f"{DIGEST}  a\n{DIGEST[::-1]}  ./a\n", '"a" twice with different digests, in lines 1 and 2'),
     (f"{DIGEST}  ../fw.bin\n", "may leave"),
     (f"{DIGEST}  sub/../../fw.bin\n", "may leave"),
     (f"{DIGEST}  /fw.bin\n", "may leave"),
@@ -166,11 +169,121 @@ def test_lists_that_are_refused(release, text, saying):
     release.refuses_to_sign(*SUMS, saying=["dist/SUMS", saying])
 
 
-@pytest.mark.parametrize("name, saying", [("a ", "ends in a blank"), ("sub\\c", "only / parts folders")])
-def test_a_name_that_an_editor_or_windows_changed(release, name, saying):
-    release.write("dist/SUMS", f"{DIGEST}  {name}\n")
+@pytest.mark.parametrize("text, line", [
+    (DIGEST, 1),
+    (f"-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n{DIGEST}  a\n-----BEGIN PGP SIGNATURE-----\n", 1),
+    (f"\r\nAlgorithm Hash Path\r\n--------- ---- ----\r\nSHA256 {DIGEST.upper()} C:\\a\r\n", 2),
+    (f"SHA256 hash of a:\r\n{DIGEST}\r\n", 1),
+    (f"{DIGEST}  a\nsha256:{DIGEST}  b\n", 2),
+    (f"a: {DIGEST}\n", 1),
+    (f"(stdin)= {DIGEST}\n", 1),
+], ids=range(7))
+def test_another_layout_gets_its_line_the_usual_causes_and_a_remedy(release, text, line):
+    release.write("dist/SUMS", text)
+    release.refuses_to_sign(*SUMS, saying=[f"line {line} is not", "two spaces", "no name", "clear-signed",
+                                           "certutil", "sha256sum FILE"])
+
+
+@pytest.mark.parametrize("script, saying", [
+    ("sha256sum dist/[ab]", 'that file is "a"'),
+    ("sha256sum dist/[ab]; echo changed | tee dist/a > dist/b", 'that file is "a"'),
+    ("mkdir build; cp dist/a build; sha256sum build/a", 'that file is "a"'),
+    (f"echo '{DIGEST}  a '", 'that file is "a"'),
+    ("cd dist; sha256sum a SUMS", "the list itself"),
+    ("cd dist; sha256sum a SUMS.rsig", "its signature"),
+    ("sha256sum < dist/a", "standard input"),
+    ("sha256sum -z < dist/a", "standard input"),
+    ("openssl dgst -sha256 < dist/a", "standard input"),
+    (f"echo '{DIGEST}  sub'", "not a regular file"),
+    (f"echo '{DIGEST}  x'; echo '{DIGEST}  x/y'", '"x" as a file'),
+    (f"echo '{DIGEST}  {'x' * 256}'", "too long"),
+    *((f"echo '{DIGEST}  {name}'", "Windows path") for name in (r"sub\c", r".\a", r"C:\x\y", "C:/x/y")),
+    (f"echo '\\{DIGEST}  .\\\\gone'", "Windows path"),
+], ids=range(17))
+def test_a_list_that_could_never_verify_is_not_signed(release, script, saying):
+    release.write("dist/SUMS", release.rainbow.shell(script).stdout)
+    release.refuses_to_sign(*SUMS, saying=["could never verify: line ", saying, "list's own folder"])
+
+
+def test_a_sound_list_is_signed_away_from_its_files(release):
+    for name in ODD_NAMES:
+        release.write(f"dist/{name}", name)
+    release.write("dist/dist/a", "a")
+    release.sign(*SUMS, "dist")
+    release.write("desk/dist/SUMS", (release / "dist/SUMS").read_bytes())
+    release.write("desk/dist/b", "last release's")
+    said = release.sign("--manifest", "desk/dist/SUMS").err
+    assert f"{len(ODD_NAMES) + 3} listed files not found" in said and "dist/b: it has changed" in said
+    release.verify(*SUMS, "-s", "desk/dist/SUMS.rsig")
+
+
+def test_a_repeated_line_counts_once_and_two_hashes_are_both_checked(release):
+    release.rainbow.shell("cd dist; sha256sum a b ./a > SUMS")
     release.sign(*SUMS)
-    release.refuses_to_verify(2, *SUMS, saying=saying)
+    assert release.verify(*SUMS).out.endswith("2 files OK\n")
+    release.write("dist/SUMS", f"{DIGEST}  a\n{DIGEST * 2}  a\n")
+    release.sign(*SUMS)
+    release.refuses_to_verify(1, *SUMS, "dist/a", saying="its sha512")
+
+
+def test_a_listed_name_in_another_unicode_form_is_explained(release):
+    release.write("dist/cafe\u0301", "c")
+    release.sign(*SUMS, "dist")
+    os.rename(release / "dist/cafe\u0301", release / "dist/caf\u00e9")
+    said = release.verify(*SUMS, "--complete", code=1).err
+    assert "Unicode form" in said and "cafe\\xcc\\x81" in said and "caf\\xc3\\xa9" in said
+
+
+def test_under_a_named_folder_everything_is_listed_and_good(release):
+    release.write("dist/sub.txt", "beside it")
+    release.sign(*SUMS, "dist")
+    for folder in ("dist", "dist/", "./dist/.", "dist/sub/..", release / "dist"):
+        assert release.verify(*SUMS, folder).out.endswith("4 files OK\n")
+    release.write("dist/new", "new")
+    assert outcomes(release.verify(*SUMS, "--json", "dist/sub/", "dist/sub/c")) == {"dist/sub/c": True}
+    release.refuses_to_verify(1, *SUMS, "dist", "--complete", saying="dist/new: is not listed")
+    release.write("dist/sub/c", "changed")
+    release.refuses_to_verify(1, *SUMS, "dist/sub", saying="has changed")
+    os.remove(release / "dist/sub/c")
+    release.refuses_to_verify(2, *SUMS, "dist/sub", saying="dist/sub/c: cannot open")
+    os.rename(release / "dist/sub", release / "dist/empty")
+    release.refuses_to_verify(2, *SUMS, "dist/sub", saying="dist/sub/c: cannot open")
+    for folder in ("dist/empty", "."):
+        release.refuses_to_verify(1, *SUMS, folder, saying="is not listed")
+
+
+def test_a_link_to_a_folder_is_covered_by_the_files_through_it(release):
+    release.write("dist/debug/c", "debug")
+    os.mkdir(release / "dist/empty")
+    for link, target in (("latest", "sub"), ("sub/image", "c"), ("none", "empty")):
+        os.symlink(target, release / "dist" / link)
+    release.sign(*SUMS, "dist")
+    assert b"latest/image: OK" in release.rainbow.shell("cd dist; sha256sum -c SUMS").stdout
+    release.verify(*SUMS, "--complete")
+    assert outcomes(release.verify(*SUMS, "--json", "dist/latest")) == {"dist/latest/c": True,
+                                                                        "dist/latest/image": True}
+    os.symlink("debug", release / "dist/stable")
+    for words in (["--complete"], ["dist/stable"], ["dist/stable/c"]):
+        release.refuses_to_verify(1, *SUMS, *words, saying="is not listed")
+    os.rename(release / "dist/stable", release / "dist/latest")
+    release.refuses_to_verify(1, *SUMS, "dist/latest/c", saying="has changed")
+
+
+@pytest.mark.parametrize("links", [{"self": "."}, {"sub/up": ".."}, {"sub/there": "../other", "other/back": "../sub"}])
+def test_a_loop_of_links_is_named(release, links):
+    os.mkdir(release / "dist/other")
+    for link, target in links.items():
+        os.symlink(target, release / "dist" / link)
+    assert "leads back" in release.sign(*SUMS, "dist", code=2).err
+    release.verify(*SUMS, "--complete", code=1)
+
+
+def test_a_maze_of_links_does_not_hold_verify_up(release):
+    for level in range(40):
+        release.write(f"dist/{level}/file", "")
+        for side in "lr":
+            os.symlink(f"../{level + 1}", release / f"dist/{level}/{side}")
+    release.verify(*SUMS, "--complete", code=1, timeout=60)
 
 
 def test_no_link_leads_out_of_the_folder(release):
@@ -196,7 +309,7 @@ def test_a_listed_path_must_be_a_regular_file(release, make, saying):
 
 
 def test_what_cannot_be_listed(release):
-    release.refuses_to_sign(*SUMS, "dist/a", "dist", saying="named twice")
+    assert release.sign(*SUMS, "--json", "dist/a", "dist").json["listed"] == 3
     release.refuses_to_sign(*SUMS, "dist/SUMS", saying="cannot be listed")
     release.refuses_to_sign(*SUMS, "dist/gone", saying="dist/gone: cannot open")
     release.refuses_to_sign("--manifest", "dist/a", "dist/b", saying="not overwritten with a list")
@@ -206,7 +319,45 @@ def test_what_cannot_be_listed(release):
     release.refuses_to_sign(*SUMS, "dist", saying="not a regular file")
 
 
-def test_warnings_about_likely_mistakes(release):
-    assert "do not publish it" in release.sign("--manifest", "SUMS", ".").err
-    release.write("dist/SUMS", f"{DIGEST}  a\n{DIGEST}  SUMS\n")
-    assert "can never match" in release.sign(*SUMS).err
+def as_saved(key):
+    return {"copy": key, "utf-16": key.encode("utf-16"), "commented": "# ours\n" + key.replace("\n", "\r\n"),
+            "json": json.dumps({"key": key}), "env": "KEY=" + key.replace("\n", " "),
+            "base64": base64.encodebytes(key.encode()), "body": key.split("-----")[2],
+            "binary": base64.b64decode(key.split("-----")[2]),
+            "ssh": "-----BEGIN OPENSSH PRIVATE KEY-----\nb3Bl\n",
+            "bundle": "-----BEGIN CERTIFICATE-----\nMA==\n-----END CERTIFICATE-----\n"
+                      f"-----BEGIN EC PRIVATE KEY-----\n{DIGEST}\n",
+            "minisign": "untrusted comment: minisign encrypted secret key\nRWQ=\n",
+            "credential": f"rainbow_{DIGEST}\n", "token": b"rainbow-token-state" + bytes(100)}
+
+
+@pytest.mark.parametrize("form", as_saved("-----a-----AAAA"))
+def test_no_secret_is_listed_whatever_it_is_called(release, form):
+    release.keygen("backup")
+    if form == "copy":
+        release.lock_key("backup")
+    release.write("dist/sub/notes.txt", as_saved((release / "backup.key").read_text())[form])
+    saying = ["dist/sub/notes.txt: holds", "must not go out"]
+    release.refuses_to_sign(*SUMS, "dist", saying=saying)
+    release.rainbow.shell("cd dist; sha256sum a sub/* > SUMS")
+    release.refuses_to_sign(*SUMS, saying=saying)
+    assert "do not publish" in release.sign("dist/sub/notes.txt").err
+
+
+def test_the_commands_own_passphrase_file_is_not_listed(release):
+    release.write("secret", "correct horse")
+    os.link(release / "secret", release / "dist/notes")
+    release.refuses_to_sign(*SUMS, "dist", "--passphrase-file", "secret", saying="dist/notes: holds a secret")
+
+
+def test_what_only_speaks_of_keys_is_listed(release):
+    release.write("dist/README", "A key file starts with\n-----BEGIN RAINBOW SECRET KEY-----\nand is private.\n")
+    release.write("dist/tls.bin", b"\0\1-----BEGIN PRIVATE KEY-----\0-----END PRIVATE KEY-----\0")
+    shutil.copy(release / "release.pub", release / "dist")
+    shutil.copy(release.rainbow.bin / "rainbow-verify", release / "dist")
+    assert release.sign(*SUMS, "dist").err == ""
+
+
+def test_a_draft_that_was_left_behind_is_not_listed(release):
+    release.write("dist/.rainbow-0123456789abcdef.tmp", "")
+    release.refuses_to_sign(*SUMS, "dist", saying=["was killed", "delete it"])

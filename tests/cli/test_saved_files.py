@@ -1,4 +1,5 @@
 """Files as people and their tools really save them."""
+import json
 import re
 import textwrap
 
@@ -54,6 +55,11 @@ def test_passphrases(desk):
                          saying=["secret.txt", "save it as UTF-8"])
 
 
+def test_a_passphrase_in_another_unicode_form_is_explained(desk):
+    desk.lock_key("release", "caf\u00e9 au lait")
+    desk.refuses_to_sign("fw.bin", env={"RAINBOW_PASSPHRASE": "cafe\u0301 au lait"}, saying="Unicode form")
+
+
 def rewrap(text, width):
     first, *body, last = text.splitlines()
     return "\n".join([first, *re.findall(f".{{1,{width}}}", "".join(body)), last])
@@ -73,14 +79,16 @@ def test_any_line_width_with_blanks_and_comments(signed, width):
     (lambda text: text + "Regards\n", "text outside the PEM block"),
     (lambda text: text.replace("\n", " "), "lost its line breaks"),
     (lambda text: text.replace("\n", "\\n"), "lost its line breaks"),
+    (lambda text: f'"{text}"', ["line 1", "put it in quotes", "base64 -d"]),
+    (lambda text: json.dumps({"value": text}), ["line 1", "quotes or JSON"]),
     (lambda text: text[:200], "is cut short"),
     (lambda text: text[:120] + "!" + text[121:], "line 3 is not base64"),
     (lambda text: text[:120] + text[121:], "cut or damaged"),
     (lambda text: text.replace("END RAINBOW", "END OTHER"), "should be -----END RAINBOW"),
     (lambda text: text.replace("\n", "\n# inside\n", 1), "line 2 is not base64"),
     (lambda text: text.encode("utf-16")[:-1], "UTF-16"),
-], ids=range(10))
+], ids=range(12))
 @pytest.mark.parametrize("name", ["release.pub", "release.key", "fw.bin.rsig"])
 def test_damage_is_named(signed, name, change, saying):
     save_again(signed, change, name)
-    signed.refuses(2, "inspect", name, saying=[name, saying])
+    signed.refuses(2, "inspect", name, saying=[name, *([saying] if isinstance(saying, str) else saying)])

@@ -88,6 +88,26 @@ def test_revoking(team):
     verify(team)
 
 
+def test_a_key_is_revoked_by_its_name_file_or_prefix(team):
+    original = (team / "trust.json").read_bytes()
+    shutil.copy(team / "ann.pub", team / "copy")
+    for given in ("ann", "./ann.pub", "copy", "ann.key", team.fingerprint_of("ann")[:8].upper()):
+        team.write("trust.json", original)
+        team.rainbow("trust", "revoke", given, "--reason", "stolen", *TRUST)
+        assert [entry["fingerprint"] for entry in stored(team)["revoked"]] == [team.fingerprint_of("ann")]
+        assert "already revoked" in team.rainbow("trust", "revoke", given, "--reason", "again", *TRUST).out
+    os.remove(team / "bob.pub")
+    assert 'revoked "bob"' in team.rainbow("trust", "revoke", "bob.pub", "--reason", "lost", *TRUST).out
+
+
+def test_a_word_that_fits_two_keys_revokes_neither(team):
+    prefix = team.fingerprint_of("ann")[:8]
+    team.rainbow("trust", "add", "release.pub", "--name", prefix, *TRUST)
+    shutil.copy(team / "bob.pub", team / "cy.pub")
+    for given in (prefix, "cy.pub"):
+        team.refuses(2, "trust", "revoke", given, "--reason", "x", *TRUST, saying="is ambiguous")
+
+
 def test_a_revocation_wins_over_a_listing(team):
     sign_by(team, "ann")
     revoked = [{"fingerprint": team.fingerprint_of("ann").upper(), "reason": "merged by hand"}]
@@ -173,7 +193,7 @@ def test_edits_that_are_refused(team):
                           (["add", "release.pub", "--name", "ann"], "already called"),
                           (["add", "release.key"], "is a secret key"),
                           (["revoke", team.fingerprint, "--reason", "x"], "has no key"),
-                          (["revoke", team.fingerprint_of("ann")[:8], "--reason", "x"], "64 hexadecimal"),
+                          (["revoke", team.fingerprint_of("ann")[:7], "--reason", "x"], "at least 8"),
                           (["revoke", team.fingerprint_of("ann")], "--reason is required"),
                           (["threshold", "0"], "from 1 to 64"),
                           (["threshold", "two"], "whole number")]:

@@ -22,6 +22,13 @@ std::string quote(std::string_view text);
 // Each quoted, with " or " between them.
 std::string quote_choices(std::span<const std::string> values);
 
+// The same for every wrong PIN or passphrase, so that it tells nothing about the one that was given.
+inline constexpr const char *secret_slips =
+    "it must have the very bytes that were first given; usual causes: another keyboard layout, quotes that a "
+    "secret store added, or accents in another Unicode form (composed or decomposed), which only a copy of "
+    "the "
+    "original text avoids";
+
 // For a name that was not found or does not match. Empty if it is ASCII, which has only one form.
 std::string unicode_form_hint(std::string_view name);
 

@@ -1,5 +1,6 @@
 #include "crypto/primitives.hpp"
 
+#include "base/wording.hpp"
 #include "rainbow/error.hpp"
 
 #include <openssl/err.h>
@@ -11,12 +12,15 @@ namespace {
 constexpr int gcm_tag_size = 16;
 constexpr uint64_t scrypt_memory_limit = 256 << 20;
 
-void require(bool succeeded, const char *action) {
-    if (succeeded) return;
+std::string take_reason() {
     const char *reason = ERR_reason_error_string(ERR_peek_last_error());
     ERR_clear_error();
-    throw Error(Origin::host, std::string("OpenSSL could not ") + action + ": " +
-                                  (reason != nullptr ? reason : "it gave no reason"));
+    return reason != nullptr ? reason : "no reason";
+}
+
+void require(bool succeeded, const char *action) {
+    if (!succeeded)
+        throw Error(Origin::host, std::string("OpenSSL could not ") + action + ": " + take_reason());
 }
 
 int length(ByteView bytes) {
@@ -56,10 +60,17 @@ void check_scrypt_cost(ScryptCost cost) {
 Secret scrypt(ByteView passphrase, ByteView salt, ScryptCost cost, size_t size) {
     check_scrypt_cost(cost);
     Secret key(size);
-    require(EVP_PBE_scrypt(as_text(passphrase).data(), passphrase.size(), salt.data(), salt.size(),
-                           uint64_t{1} << cost.log2_n, cost.r, cost.p, 2 * scrypt_memory_limit, key.data(),
-                           key.size()) == 1,
-            "run scrypt");
+    ERR_clear_error();
+    const bool done = EVP_PBE_scrypt(as_text(passphrase).data(), passphrase.size(), salt.data(), salt.size(),
+                                     uint64_t{1} << cost.log2_n, cost.r, cost.p, 2 * scrypt_memory_limit,
+                                     key.data(), key.size()) == 1;
+    // With the cost in range, scrypt has little else to fail for.
+    if (!done)
+        throw Error(Origin::host,
+                    "scrypt could not run, so the passphrase or PIN was not tried: it needs " +
+                        size_text(128 * cost.r << cost.log2_n) +
+                        " of memory, and OpenSSL reports: " + take_reason(),
+                    "the usual cause is too little memory: raise `ulimit -v`, or the limit of the container");
     return key;
 }
 

@@ -24,7 +24,7 @@ std::optional<std::string> spelling_within(const std::string &folder, const std:
     bool entered = false;
     for (const fs::path &part : fs::absolute(path, error)) {
         if (entered && part == "..") return std::nullopt;
-        if (part != ".") (entered ? inside : outside) /= part;
+        if (part != "." && !part.empty()) (entered ? inside : outside) /= part;
         entered = entered || fs::equivalent(outside, folder, error);
     }
     return entered ? std::optional(inside.string()) : std::nullopt;

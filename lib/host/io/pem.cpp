@@ -136,6 +136,17 @@ private:
         return {Origin::input, "line " + std::to_string(number_) + " " + cause, std::move(hint)};
     }
 
+    Error form_error(const std::string &cause) const {
+        return line_error(
+            cause,
+            "a right file is the line " + begin_ +
+                ", lines of base64, and the END line; any other line starts with #\n"
+                "usual causes: a secret store put it in quotes or JSON, or wrote \\n for its line "
+                "breaks; a shell variable without double quotes lost its line breaks; a mail added text\n"
+                "copy the original file again, unchanged; where only one line fits, store its "
+                "`base64 -w0` and write the file with `base64 -d`");
+    }
+
     std::string_view next_line() {
         number_++;
         return take_any_line(text_);
@@ -149,13 +160,10 @@ private:
             line = trim(line);
             if (line == begin_) return true;
             if (line.empty() || line.starts_with('#')) continue;
-            if (line.starts_with(begin_))
-                throw line_error("runs on after " + begin_ + ": the file has lost its line breaks",
-                                 "in a shell, put the variable that holds it in double quotes");
-            if (line.starts_with("-----BEGIN "))
+            if (line.starts_with("-----BEGIN ") && !line.starts_with(begin_))
                 throw line_error("starts " + recognise(as_bytes(line)).description +
                                  ", but this file should hold only " + describe(type_));
-            throw line_error("is text outside the PEM block", "remove it, or start it with #");
+            throw form_error("is text outside the PEM block, where " + begin_ + " should stand alone");
         }
         return false;
     }
@@ -167,11 +175,11 @@ private:
                 number_ += decode_plain_lines(out_, text_);
             const std::string_view line = trim(next_line());
             if (line == end_) {
-                if (!decoder.complete()) throw line_error("ends a block whose base64 is cut or damaged");
+                if (!decoder.complete()) throw form_error("ends a block whose base64 is cut or damaged");
                 return;
             }
-            if (line.starts_with('-')) throw line_error("should be " + end_);
-            if (!decoder.add(line)) throw line_error("is not base64, so the file is damaged");
+            if (line.starts_with('-')) throw form_error("should be " + end_);
+            if (!decoder.add(line)) throw form_error("is not base64, so the file is damaged");
         }
         throw Error(Origin::input, "is cut short: the line " + end_ + " is missing");
     }

@@ -30,24 +30,25 @@ constexpr Opening openings[] = {
     {"version https://git-lfs", lfs_pointer, "run `git lfs pull` to fetch the real file", Nature::stand_in},
     {"untrusted comment: signature from minisign", "a minisign signature", other_tool_hint},
     {"untrusted comment: minisign public", "a minisign public key", other_tool_hint, Nature::key},
-    {"untrusted comment: minisign", "a minisign secret key", other_tool_hint, Nature::key},
+    {"untrusted comment: minisign", "a minisign secret key", other_tool_hint, Nature::secret},
     {"untrusted comment: verify with", "a signify signature", other_tool_hint},
     {"untrusted comment: signify public", "a signify public key", other_tool_hint, Nature::key},
-    {"untrusted comment: signify secret", "a signify secret key", other_tool_hint, Nature::key},
+    {"untrusted comment: signify secret", "a signify secret key", other_tool_hint, Nature::secret},
     {"untrusted comment:", "a minisign or signify key or signature", other_tool_hint, Nature::key},
     {"ssh-", "an OpenSSH public key", other_tool_hint, Nature::key},
     {"sk-ssh-", "an OpenSSH public key", other_tool_hint, Nature::key},
     {"ecdsa-sha2-", "an OpenSSH public key", other_tool_hint, Nature::key},
-    {"putty-user-key-file", "a PuTTY key", other_tool_hint, Nature::key},
-    {"age-secret-key-", "an age secret key", other_tool_hint, Nature::key},
-    {"-----begin openssh private", "an OpenSSH private key", other_tool_hint, Nature::key},
+    {"putty-user-key-file", "a PuTTY key", other_tool_hint, Nature::secret},
+    {"age-secret-key-", "an age secret key", other_tool_hint, Nature::secret},
+    {"-----begin openssh private", "an OpenSSH private key", other_tool_hint, Nature::secret},
     {"-----begin ssh signature", "an OpenSSH signature", other_tool_hint},
-    {"-----begin pgp sign", "an OpenPGP signature", other_tool_hint},
+    {"-----begin pgp signature", "an OpenPGP signature", other_tool_hint},
+    {"-----begin pgp private", "an OpenPGP private key", other_tool_hint, Nature::secret},
     {"-----begin pgp p", "an OpenPGP key", other_tool_hint, Nature::key},
     {"-----begin certificate", "an X.509 certificate", other_tool_hint},
     {"ls0tls1crudjti", "a PEM file that was encoded in base64 again", "decode it with `base64 -d`",
      Nature::key},
-    {"rainbow-token-state", "an emulated token", "use it with --token emu:FILE", Nature::key},
+    {"rainbow-token-state", "an emulated token", "use it with --token emu:FILE", Nature::secret},
     {"{\\rtf", "a rich text document", "save it as plain text"},
     {"\x7f\x65lf", "an ELF program"},
     {"pk\x03\x04", "a ZIP archive"},
@@ -65,7 +66,12 @@ constexpr std::pair<std::string_view, FileType> labels[] = {
 Recognised ours(FileType type) {
     const bool key =
         type == FileType::public_key || type == FileType::secret_key || type == FileType::token_key;
-    return {type, describe(type), {}, key ? Nature::key : Nature::plain};
+    return {type,
+            describe(type),
+            {},
+            type == FileType::secret_key ? Nature::secret
+            : key                        ? Nature::key
+                                         : Nature::plain};
 }
 
 bool looks_like_checksum(std::string_view line) {
@@ -108,20 +114,20 @@ Recognised recognise_text(std::string_view text) {
     if (first.starts_with("-----begin ")) {
         const std::string_view label = line.substr(11, std::min<size_t>(line.find('-', 11) - 11, 60));
         const bool key = label.find("KEY") != std::string_view::npos;
-        return {FileType::other, (key ? "a PEM key labelled " : "a PEM file labelled ") + quote(label),
-                other_tool_hint, key ? Nature::key : Nature::plain};
+        return {FileType::other, (key ? "a PEM key labelled " : other_pem) + quote(label), other_tool_hint,
+                key ? Nature::key : Nature::plain};
     }
     const auto anywhere = [&](std::string_view part) {
         return line.find(part) != std::string_view::npos || text.find(part) != std::string_view::npos;
     };
     const bool trust = anywhere("\"rainbow-trust-v");
-    if (first.starts_with('{'))
-        return trust ? ours(FileType::trust) : Recognised{FileType::other, "a JSON document"};
-    // Stray text before one of our files: its reader will say on which line.
+    if (first.starts_with('{') && trust) return ours(FileType::trust);
+    // One of our files in quotes, in JSON or after stray text: its reader will say on which line.
     for (const auto &[label, type] : labels)
-        if (anywhere(label)) return ours(type);
+        if (anywhere(label) && is_plain_text(line)) return ours(type);
+    if (first.starts_with('{')) return {FileType::other, "a JSON document"};
     if (trust && is_plain_text(line)) return ours(FileType::trust);
-    return {FileType::other, anywhere("\0"sv) || !is_plain_text(line) ? "binary data" : other_text};
+    return {FileType::other, anywhere("\0"sv) || !is_plain_text(line) ? binary_data : other_text};
 }
 
 } // namespace
@@ -160,10 +166,15 @@ void require_type(ByteView contents, FileType wanted) {
     throw Error(Origin::input, "is " + found.description + ", not " + describe(wanted), hint);
 }
 
+Secret read_head(const std::string &path) {
+    InputFile file(path);
+    Secret head(std::min<uint64_t>(64 << 10, file.regular_size().value_or(0)));
+    head.resize(file.read(head));
+    return head;
+}
+
 Recognised recognise_file(const std::string &path) {
-    Secret head(64 << 10);
-    head.resize(InputFile(path).read(head));
-    return recognise(head);
+    return recognise(read_head(path));
 }
 
 } // namespace rainbow

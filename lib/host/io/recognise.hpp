@@ -10,6 +10,7 @@ enum class FileType { public_key, secret_key, token_key, signature, trust, manif
 enum class Nature {
     plain,
     key,      // holds keys, ours or another tool's, and so is never overwritten
+    secret,   // the same, and they must not be published
     stand_in, // what a failed download or checkout leaves in a file's place
 };
 
@@ -18,17 +19,22 @@ struct Recognised {
     std::string description; // such as "a Git LFS pointer"
     std::string hint = {};
     Nature nature = Nature::plain;
+
+    bool holds_key() const { return nature == Nature::key || nature == Nature::secret; }
 };
 
 inline constexpr const char *lfs_pointer = "a Git LFS pointer";
+inline constexpr const char *binary_data = "binary data";
 inline constexpr const char *other_text = "some other text";
+inline constexpr const char *other_pem = "a PEM file labelled ";
 
 // Judges by the first lines alone: the file may still be malformed.
 Recognised recognise(ByteView contents);
 std::string describe(FileType type);
 // Throws "is a ..., not a ..." unless the contents look like the wanted type.
 void require_type(ByteView contents, FileType wanted);
-// Reads only the start of a regular file.
+// Both read only the start of a regular file.
+Secret read_head(const std::string &path);
 Recognised recognise_file(const std::string &path);
 
 } // namespace rainbow

@@ -29,8 +29,7 @@ Replaces Replaces::readable(FileType type, const std::function<void(const std::s
 
 Replaces Replaces::same_length(const std::string &kind, size_t size) {
     return {kind + " of " + counted(size, "byte"), [size](const std::string &path, const Recognised &found) {
-                return regular_size(path) == size && found.type == FileType::other &&
-                       found.nature != Nature::key;
+                return regular_size(path) == size && found.type == FileType::other && !found.holds_key();
             }};
 }
 
@@ -45,8 +44,7 @@ void Replaces::require(const std::string &path) const {
     } catch (const Error &error) {
         throw Error(error.origin(), std::string(error.what()) + "; so it is not overwritten", hint);
     }
-    if (found.nature == Nature::key)
-        throw Error(Origin::input, path + ": holds a key, so it is not overwritten", hint);
+    if (found.holds_key()) throw Error(Origin::input, path + ": holds a key, so it is not overwritten", hint);
     throw Error(Origin::input,
                 path + ": is " + found.description + ", so it is not overwritten with " + kind_,
                 "was the output's name left out? If not, " + hint);

@@ -4,6 +4,7 @@
 #include "rainbow/keys.hpp"
 
 #include "base/wire.hpp"
+#include "base/wording.hpp"
 #include "crypto/primitives.hpp"
 #include "io/input.hpp"
 #include "io/pem.hpp"
@@ -112,7 +113,7 @@ SecretKey KeyFile::open(ByteView passphrase) const {
         encrypted_ ? gcm_open(scrypt(passphrase, fields.salt, fields.cost, cipher_key_size), fields.nonce,
                               fields.header, fields.body)
                    : Secret(fields.body.begin(), fields.body.end());
-    if (!seeds) throw Error(Origin::input, "wrong passphrase, or the file is damaged");
+    if (!seeds) throw Error(Origin::input, "wrong passphrase, or the file is damaged", secret_slips);
     const auto middle = seeds->begin() + static_cast<ptrdiff_t>(scheme_.seeds_size());
     return {scheme_, fingerprint_, Secret(seeds->begin(), middle), Secret(middle, seeds->end())};
 }

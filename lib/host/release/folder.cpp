@@ -1,9 +1,11 @@
 #include "rainbow/manifest.hpp"
 
+#include "base/wording.hpp"
 #include "crypto/primitives.hpp"
 #include "io/input.hpp"
 #include "io/paths.hpp"
 #include "release/mismatch.hpp"
+#include "release/walk.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -32,17 +34,11 @@ Descriptor open_without_links(int folder, std::string_view path) {
         openat(folder, std::string(path).c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
 }
 
-std::optional<std::string> beneath(const fs::path &folder, const fs::path &path) {
-    const fs::path relative = path.lexically_relative(folder);
-    if (relative.empty() || *relative.begin() == "..") return std::nullopt;
-    return relative == "." ? "" : relative.string();
-}
-
 Error not_found(const std::string &name, const std::string &listed) {
-    const char *hint =
+    const std::string hint =
         listed.ends_with(' ') || listed.ends_with('\t') ? "the listed name ends in a blank, which counts"
         : listed.find('\\') != std::string::npos ? "in a list, only / parts folders, and \\ belongs to a name"
-                                                 : "";
+                                                 : unicode_form_hint(listed);
     return {Origin::input, errno_error(Origin::input, name, "open").what(), hint};
 }
 
@@ -53,9 +49,11 @@ struct Worker {
 
     Bytes digest(InputFile file, Hash hash) {
         Hasher hasher(hash);
+        uint64_t done = 0;
         for (size_t count = buffer.size(); count == buffer.size(); report()) {
             count = file.read(buffer);
             hasher.add(ByteView(buffer).first(count));
+            if (count < buffer.size() || (done += count) > file.regular_size()) file.require_unchanged();
         }
         return hasher.finish().value;
     }
@@ -114,7 +112,10 @@ struct ReleaseFolder::State {
             if (error) throw not_found(name, listed);
             const auto inside = beneath(real, target);
             if (!inside) throw Error(Origin::input, name + ": leaves the list's folder through a link");
-            file = open_without_links(descriptor.get(), inside->empty() ? "." : *inside);
+            if (is_link(real / listed) && is_folder(target))
+                throw Error(Origin::input, name + ": is a link to a folder, not to a file",
+                            "no list can cover a link that leads back to a folder which holds it");
+            file = open_without_links(descriptor.get(), *inside);
             if (!file) throw errno_error(Origin::input, name, "open");
         }
         InputFile input(std::move(file), name);
@@ -133,9 +134,11 @@ ReleaseFolder::ReleaseFolder(const std::string &path) {
 ReleaseFolder::~ReleaseFolder() = default;
 
 std::optional<std::string> ReleaseFolder::locate(const std::string &path) const {
+    // The name through a link is the one that counts, or a new link could pass one listed file off as
+    // another.
+    if (auto spelling = spelling_within(state_->real, path)) return spelling;
     std::error_code error;
     if (fs::is_directory(path, error)) return beneath(state_->real, resolved(path));
-    // A link keeps its own name, which is the one that the list has.
     return beneath(state_->real, fs::path(resolved(folder_of(path))) / fs::path(path).filename());
 }
 
@@ -143,27 +146,8 @@ std::string ReleaseFolder::path_of(const std::string &listed) const {
     return state_->prefix.empty() && listed == "-" ? "./-" : state_->prefix + listed;
 }
 
-std::vector<std::string> ReleaseFolder::walk(const std::string &listed) const {
-    std::error_code error;
-    if (!fs::is_directory(fs::symlink_status(state_->real / listed, error))) return {listed};
-    std::vector<std::string> files, folders{listed.empty() ? "" : listed + "/"};
-    while (!folders.empty()) {
-        const std::string folder = std::move(folders.back());
-        folders.pop_back();
-        for (fs::directory_iterator entry(state_->real / folder, error), end; !error && entry != end;
-             entry.increment(error)) {
-            std::error_code unknown;
-            const std::string path = folder + entry->path().filename().string();
-            if (!entry->is_symlink(unknown) && entry->is_directory(unknown))
-                folders.push_back(path + "/");
-            else
-                files.push_back(path);
-        }
-        errno = error.value();
-        if (error) throw errno_error(Origin::input, path_of(folder.empty() ? "." : folder), "list");
-    }
-    std::ranges::sort(files);
-    return files;
+std::vector<std::string> ReleaseFolder::walk(const std::string &listed, const Enters &enters) const {
+    return walk_folder(state_->real, state_->prefix, listed, enters);
 }
 
 ReleaseFolder::Results ReleaseFolder::fill_digests(std::span<ManifestEntry> entries,

@@ -3,9 +3,10 @@
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "io/recognise.hpp"
+#include "release/list_lines.hpp"
 
 #include <algorithm>
-#include <unordered_set>
+#include <unordered_map>
 
 namespace rainbow {
 namespace {
@@ -14,6 +15,15 @@ constexpr size_t npos = std::string_view::npos;
 
 Error malformed(const std::string &cause, std::string hint = {}) {
     return {Origin::input, cause, std::move(hint)};
+}
+
+std::string usual_causes() {
+    return "a line is the 64 or 128 hexadecimal digits of a SHA-256 or SHA-512, two spaces, and a file's "
+           "name\n"
+           "usual causes: a digest with no name; another tool's layout, such as Get-FileHash's or "
+           "certutil's; "
+           "a clear-signed list, which `gpg --decrypt` checks and unwraps\n" +
+           std::string(how_to_make_a_list);
 }
 
 Error unsupported_hash(const std::string &name) {
@@ -51,6 +61,10 @@ std::optional<Line> split_tagged(std::string_view line) {
     const std::string_view rest = trim(line.substr(close + 1)), tag = trim(line.substr(0, open));
     if (!rest.starts_with('=')) return std::nullopt;
     const std::string name = to_lower(tag);
+    // Anything else here is no hash's name, and may be private.
+    if (name.empty() || name.size() > 16 ||
+        name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-/") != npos)
+        return std::nullopt;
     const bool narrow = name == "sha256" || name == "sha2-256";
     if (!narrow && name != "sha512" && name != "sha2-512") throw unsupported_hash(quote(tag));
     return Line{trim(rest.substr(1)), line.substr(open + 1, close - open - 1),
@@ -78,7 +92,7 @@ std::string normal_path(std::string_view name) {
     };
     if (name.starts_with('/')) throw leaves();
     if (name.empty() || name == "." || name.ends_with('/') || name.ends_with("/.") || name.find('\0') != npos)
-        throw malformed("names " + quote(name) + ", which is not a file's name");
+        throw malformed("names " + quote(name) + ", which is not a file's name", how_to_make_a_list);
     std::string path;
     for (std::string_view rest = name; !rest.empty();) {
         const std::string_view part = rest.substr(0, rest.find('/'));
@@ -89,29 +103,56 @@ std::string normal_path(std::string_view name) {
     return path;
 }
 
-ManifestEntry parse_line(std::string_view text) {
+ListLine parse_line(std::string_view text, size_t number, bool zero_terminated) {
     const bool escaped = text.starts_with('\\');
     if (escaped) text.remove_prefix(1);
     std::optional<Line> line = split_plain(text);
     if (!line) line = split_tagged(text);
     std::optional<Bytes> digest = line ? from_hex(line->hex) : std::nullopt;
-    if (!line || !digest) throw malformed("is not a checksum and a file's name");
+    if (!line || !digest) throw malformed("is not a checksum and a file's name", usual_causes());
     const Hash hash = hash_with_size(digest->size());
     if (line->tag.value_or(hash) != hash)
         throw malformed("has a digest of another length than its hash gives");
-    return {normal_path(escaped ? unescape(line->name) : line->name), hash, std::move(*digest)};
+    const bool literal =
+        escaped || (zero_terminated && line->name != "-") || line->name == "./-" || line->name == "./stdin";
+    return {{normal_path(escaped ? unescape(line->name) : line->name), hash, std::move(*digest)},
+            number,
+            literal};
+}
+
+// A file of a kind that has a name is called by it. Any other text is judged by its lines.
+void require_text(ByteView contents) {
+    const Recognised found = recognise(contents);
+    if (found.description != other_text && !found.description.starts_with(other_pem))
+        require_type(contents, FileType::manifest);
+}
+
+void drop_repeats(std::vector<ListLine> &lines) {
+    std::unordered_map<std::string_view, const ListLine *> first_by_hash[2];
+    first_by_hash[static_cast<size_t>(lines.front().entry.hash)].reserve(lines.size());
+    for (ListLine &line : lines) {
+        const ListLine &first = *first_by_hash[static_cast<size_t>(line.entry.hash)]
+                                     .emplace(line.entry.path, &line)
+                                     .first->second;
+        if (first.entry.digest != line.entry.digest)
+            throw malformed("lists " + quote(line.entry.path) + " twice with different digests, in lines " +
+                                std::to_string(first.number) + " and " + std::to_string(line.number),
+                            how_to_make_a_list);
+        if (&first != &line) line.number = 0;
+    }
+    std::erase_if(lines, [](const ListLine &line) { return line.number == 0; });
 }
 
 } // namespace
 
-std::vector<ManifestEntry> parse_manifest(ByteView contents) {
-    require_type(contents, FileType::manifest);
+std::vector<ListLine> parse_list_lines(ByteView contents) {
+    require_text(contents);
     Secret storage;
     std::string_view text = decode_text(contents, storage);
     const bool zero_terminated = text.ends_with('\0');
     // Some tools leave a CR in a name as it is.
     const auto take = text.find('\n') == npos ? take_any_line : take_line;
-    std::vector<ManifestEntry> entries;
+    std::vector<ListLine> lines;
     for (size_t number = 1; !text.empty(); number++) {
         std::string_view line = zero_terminated ? text.substr(0, text.find('\0')) : take(text);
         if (zero_terminated) text.remove_prefix(line.size() + 1);
@@ -119,15 +160,21 @@ std::vector<ManifestEntry> parse_manifest(ByteView contents) {
         line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t")));
         if (line.empty() || line.starts_with('#')) continue;
         try {
-            entries.push_back(parse_line(line));
+            lines.push_back(parse_line(line, number, zero_terminated));
         } catch (const Error &error) {
             throw malformed("line " + std::to_string(number) + " " + error.what(), error.hint());
         }
     }
-    if (entries.empty()) throw malformed("lists no file");
-    std::unordered_set<std::string_view> seen(entries.size());
-    for (const ManifestEntry &entry : entries)
-        if (!seen.insert(entry.path).second) throw malformed("lists " + quote(entry.path) + " twice");
+    if (lines.empty()) throw malformed("lists no file");
+    drop_repeats(lines);
+    return lines;
+}
+
+std::vector<ManifestEntry> parse_manifest(ByteView contents) {
+    std::vector<ListLine> lines = parse_list_lines(contents);
+    std::vector<ManifestEntry> entries;
+    entries.reserve(lines.size());
+    for (ListLine &line : lines) entries.push_back(std::move(line.entry));
     return entries;
 }
 

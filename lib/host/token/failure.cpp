@@ -1,5 +1,7 @@
 #include "token/failure.hpp"
 
+#include "base/wording.hpp"
+
 namespace rainbow::token {
 namespace {
 
@@ -29,7 +31,8 @@ std::string advice(unsigned status) {
     case RB_TOKEN_NOT_INITIALISED: return "set one with `rainbow token init`";
     case RB_TOKEN_ALREADY_INITIALISED:
         return "`rainbow token change-pin` changes it; `rainbow token reset` erases it with all keys";
-    case RB_TOKEN_WRONG_PIN: return "when no try is left, the token destroys its keys";
+    case RB_TOKEN_WRONG_PIN:
+        return std::string(secret_slips) + "\nwhen no try is left, the token destroys its keys";
     case RB_TOKEN_LAST_TRIES:
         return "a stale PIN in a retried job must not wipe the token\n"
                "find the right PIN, then type it into `rainbow token check-pin` or give --last-tries";

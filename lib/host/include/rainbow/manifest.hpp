@@ -14,8 +14,9 @@ struct ManifestEntry {
     Bytes digest;
 };
 
-// Takes the plain, binary, tagged, escaped and zero-terminated forms. Refuses an empty list, a repeated path
-// and one that leaves the folder. Verify the very same bytes first.
+// Takes the plain, binary, tagged, escaped and zero-terminated forms. A repeated line counts once. Refuses
+// an empty list, two digests of one hash for a path, and a path that leaves the folder.
+// Verify the very same bytes first.
 std::vector<ManifestEntry> parse_manifest(ByteView contents);
 std::string write_manifest(std::span<const ManifestEntry> entries);
 
@@ -25,12 +26,15 @@ public:
     explicit ReleaseFolder(const std::string &path);
     ~ReleaseFolder();
 
-    // Turns a path from the current folder into one from this; empty for this folder itself.
+    // Turns a path from the current folder into one from this; empty for this folder itself. Links in
+    // here keep their names.
     std::optional<std::string> locate(const std::string &path) const;
     // The path of a listed file from the current folder.
     std::string path_of(const std::string &listed) const;
-    // Everything but folders at or under `listed`, sorted. Links are not followed.
-    std::vector<std::string> walk(const std::string &listed = {}) const;
+    // Everything but folders at or under `listed`, sorted. A link to a folder in here is followed, unless it
+    // leads back to one that holds it or `enters` declines; then the link itself is given.
+    using Enters = std::function<bool(const std::string &link)>;
+    std::vector<std::string> walk(const std::string &listed = {}, const Enters &enters = {}) const;
 
     // These two work on all the cores, and give an error or nothing for each entry. Progress counts files.
     using Results = std::vector<std::optional<Error>>;

@@ -1,0 +1,15 @@
+// Telling a secret that has strayed into a release folder or an argument. These find slips, not smuggling.
+#pragma once
+
+#include "rainbow/bytes.hpp"
+
+namespace rainbow {
+
+// Such as "a secret key", if the start of a regular file holds one, however it is wrapped, quoted or escaped.
+std::optional<std::string> secret_in_file(const std::string &path);
+
+// Whether text that stands where a name or a setting should may be a key or a credential itself, and so must
+// not be repeated. A PIN or a passphrase cannot be told by its looks.
+bool may_be_secret(std::string_view text);
+
+} // namespace rainbow
