@@ -1,10 +1,10 @@
 #include "base/log.hpp"
+#include "base/process.hpp"
 #include "commands/commands.hpp"
 #include "frame/program.hpp"
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
-#include <sys/resource.h>
 
 namespace {
 
@@ -19,8 +19,6 @@ void start_trace() {
 } // namespace
 
 int main(int argc, char **argv) {
-    // A core dump could hold seeds or a passphrase.
-    const rlimit no_core{0, 0};
-    setrlimit(RLIMIT_CORE, &no_core);
+    rainbow::protect_process();
     return rainbow::cli::run_program(rainbow::cli::root_command(), argc, argv, start_trace);
 }

@@ -46,8 +46,9 @@ void keygen(const Arguments &arguments, Console &console) {
     if (arguments.has("--token"))
         return keygen_with_token(arguments, console, scheme, hybrid, key_path, public_path);
 
+    const Secret passphrase = passphrase_for_new_key(arguments, key_path);
     const KeyPair pair = KeyPair::generate(scheme, hybrid);
-    outputs.add(key_path, seal_new_key(arguments, key_path, pair.secret_key), Replaces::nothing(),
+    outputs.add(key_path, KeyFile::seal(pair.secret_key, passphrase).to_pem(), Replaces::nothing(),
                 Access::secret);
     outputs.add(public_path, as_bytes(pair.public_key.to_pem()), Replaces::nothing());
     outputs.commit();
@@ -70,14 +71,15 @@ Command keygen_command() {
             "Writes NAME.pub and NAME.key, and overwrites neither. NAME.key holds the seeds under a "
             "passphrase or, with --token, a handle that holds no secret.\n\n"
             "While RAINBOW_TOKEN is set, --token or --no-token must be given.",
-        .options = {{"-o,--output", "NAME", "Write NAME.key and NAME.pub", required | output_file},
-                    {"--scheme", "SCHEME", "The set to use (default: rainbow-III-circumzenithal)", 0,
-                     scheme_names},
-                    {"--no-hybrid", "", "Leave out the Ed25519 half"},
-                    {"--allow-weak", "", "Allow a set that `rainbow schemes` calls weak or broken"},
-                    {"--no-passphrase", "", "Store the seeds unencrypted"},
-                    {"--new-passphrase-file", "FILE", "The same as --passphrase-file here", secret_file},
-                    {"--no-token", "", "Make a key file, even though RAINBOW_TOKEN is set"}},
+        .options =
+            {{"-o,--output", "NAME", "Write NAME.key and NAME.pub", required | output_file},
+             {"--scheme", "SCHEME", "The set to use (default: rainbow-III-circumzenithal)", 0, scheme_names},
+             {"--no-hybrid", "", "Leave out the Ed25519 half"},
+             {"--allow-weak", "",
+              "Allow a set that `rainbow schemes` calls weak or broken, or a passphrase under 8 characters"},
+             {"--no-passphrase", "", "Store the seeds unencrypted"},
+             {"--new-passphrase-file", "FILE", "The same as --passphrase-file here", secret_file},
+             {"--no-token", "", "Make a key file, even though RAINBOW_TOKEN is set"}},
         .run = keygen,
         .examples = {"rainbow keygen -o release", "rainbow keygen -o release --scheme uov-III-pkc",
                      "rainbow keygen -o release --token usb --backup release-backup.key"},

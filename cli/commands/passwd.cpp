@@ -23,7 +23,7 @@ void passwd(const Arguments &arguments, Console &console) {
     const SecretKey key = unlock(arguments, path, file);
     Secret passphrase;
     if (!arguments.has("--no-passphrase"))
-        passphrase = choose_secret(arguments, new_passphrase_source, input_name(path)).value;
+        passphrase = choose_passphrase(arguments, new_passphrase_source, input_name(path));
     const auto if_unchanged = [&, sealed = KeyFile::seal(key, passphrase).to_pem()] {
         if (!is_stream(path) && !same_secret(read_secret_file(path, key_file_limit), contents))
             throw Error(Origin::input,
@@ -48,6 +48,7 @@ Command passwd_command() {
         .options = {{"KEY", "", "The secret key file", required | input_file},
                     {"--new-passphrase-file", "FILE",
                      "Read the new passphrase from FILE (or set RAINBOW_NEW_PASSPHRASE)", secret_file},
+                    {"--allow-weak", "", "Allow a new passphrase under 8 characters"},
                     {"--no-passphrase", "", "Store the seeds unencrypted"}},
         .run = passwd,
         .examples = {"rainbow passwd release.key"},

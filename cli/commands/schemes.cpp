@@ -80,6 +80,7 @@ Command schemes_command() {
         .description =
             "A weak set needs --allow-weak at keygen, and at verify too if it has no Ed25519 half.",
         .run = schemes,
+        .asks_for_secrets = false,
     };
 }
 

@@ -66,6 +66,7 @@ struct Command {
     void (*run)(const Arguments &, Console &) = nullptr;
     std::vector<std::string> examples = {}; // whole command lines
     std::vector<Command> subcommands = {};
+    bool asks_for_secrets = true; // so a stray word may be one
 };
 
 std::vector<Option> common_options();

@@ -3,6 +3,9 @@
 #include "frame/parse.hpp"
 
 #include "base/wording.hpp"
+#include "io/paths.hpp"
+#include "io/secret_text.hpp"
+#include "keys/companions.hpp"
 #include "rainbow/error.hpp"
 
 #include <CLI/App.hpp>
@@ -22,6 +25,31 @@ Error usage_error(const Invocation &invocation, const std::string &message, cons
 
 bool is_option(const std::string &word) {
     return word.size() > 1 && word[0] == '-';
+}
+
+// Before anything can repeat it. A key without quotes arrives as several words, one of which is enough.
+void refuse_secrets(const Words &words) {
+    for (size_t i = 0; i < words.size(); i++) {
+        const std::string &word = words[i];
+        const size_t attached = word.starts_with("--") ? word.find('=') + 1 : word.starts_with('-') ? 2 : 0;
+        if (may_be_secret(word) || may_be_secret(word.substr(std::min(attached, word.size()))))
+            throw Error(
+                Origin::input,
+                "argument " + std::to_string(i + 1) +
+                    " looks like a key or a credential, and not like a file's name, so it is not repeated "
+                    "here",
+                "give the name of a file that holds it, as in -k <(printf %s \"$KEY\") or -k - for standard "
+                "input\nother programs on this machine could read it while this one ran");
+    }
+}
+
+// A passphrase of several words, given without quotes in place of its file, spills into the operands.
+void refuse_spilt_secret(const Arguments &arguments, const std::vector<Option> &options,
+                         const Words &operands) {
+    if (std::ranges::all_of(operands, path_exists)) return;
+    for (const Option &option : options)
+        if ((option.traits & secret_file) == secret_file && arguments.has(option.key()))
+            require_secret_file(arguments.value(option.key()), option.key());
 }
 
 bool takes_value(const std::vector<Option> &options, const std::string &word) {
@@ -54,7 +82,12 @@ void descend(Invocation &invocation, Words &words) {
         } else {
             Words names;
             for (const Command &choice : choices) names.push_back(choice.name);
-            throw usage_error(invocation, "unknown command " + quote(word), nearest(word, names));
+            // A word that is like no command may be the value of a mistyped --pin-file.
+            const Words close = nearest(word, names);
+            throw usage_error(invocation,
+                              close.empty() ? "unknown command; the commands are " + join(names, ", ")
+                                            : "unknown command " + quote(word),
+                              close);
         }
     }
 }
@@ -92,9 +125,10 @@ Words read_options(Invocation &invocation, const std::vector<Option> &options, W
         if (parsed->count() != 0) invocation.arguments.add(*option, parsed->results());
     }
     Words operands = app.remaining();
+    refuse_spilt_secret(invocation.arguments, options, operands);
     if (const auto unknown = std::ranges::find_if(operands, is_option); unknown != operands.end()) {
-        // Whatever follows "=" may be a secret that should not have been there.
-        const std::string name = unknown->substr(0, unknown->find('='));
+        // Whatever follows its name may be a secret that should not have been there.
+        const std::string name = unknown->substr(0, unknown->starts_with("--") ? unknown->find('=') : 2);
         throw usage_error(invocation, "unknown option " + quote(name), nearest(name, names));
     }
     return operands;
@@ -111,12 +145,17 @@ void assign_operands(Invocation &invocation, const Words &operands) {
         if ((option.traits & required) != 0 && !invocation.arguments.has(option.key()))
             throw usage_error(invocation, option.key() + " is required");
     }
-    if (next != operands.end()) throw usage_error(invocation, "unexpected argument " + quote(*next));
+    if (next == operands.end()) return;
+    throw usage_error(invocation,
+                      invocation.command->asks_for_secrets && !path_exists(*next)
+                          ? "unexpected argument, which is not repeated here: a secret is never one"
+                          : "unexpected argument " + quote(*next));
 }
 
 } // namespace
 
 Invocation parse_command_line(const Command &root, Words words) {
+    refuse_secrets(words);
     const auto mark = std::ranges::find(words, "--");
     const Words literal(mark == words.end() ? mark : mark + 1, words.end());
     words.erase(mark, words.end());

@@ -2,9 +2,11 @@
 
 #include "base/text.hpp"
 #include "base/wording.hpp"
+#include "crypto/primitives.hpp"
 #include "io/draft.hpp"
 #include "io/input.hpp"
 #include "keys/companions.hpp"
+#include "keys/strength.hpp"
 
 #include <csignal>
 #include <cstdlib>
@@ -63,6 +65,26 @@ const char *variable_of(const SecretSource &source) {
     return value != nullptr && *value != '\0' ? value : nullptr;
 }
 
+void refuse_weak(const Arguments &arguments, bool weak, const std::string &weakness) {
+    if (!arguments.has("--allow-weak") && weak)
+        throw Error(Origin::input, weakness,
+                    "choose a stronger one; --allow-weak takes this one all the same");
+}
+
+template <class Check>
+Secret choose_secret(const Arguments &arguments, const SecretSource &source, const std::string &subject,
+                     Check check) {
+    GivenSecret given = read_secret(arguments, source, subject);
+    check(given.value);
+    if (given.typed) {
+        const Descriptor terminal = open_terminal();
+        const EchoOff echo_off(terminal.get());
+        if (!same_secret(normalise_secret(ask(terminal, "Enter it again: ")), given.value))
+            throw Error(Origin::input, std::string("the two entries of the ") + source.noun + " differ");
+    }
+    return std::move(given.value);
+}
+
 } // namespace
 
 bool is_supplied(const Arguments &arguments, const SecretSource &source) {
@@ -70,7 +92,8 @@ bool is_supplied(const Arguments &arguments, const SecretSource &source) {
 }
 
 GivenSecret read_secret(const Arguments &arguments, const SecretSource &source, const std::string &subject) {
-    if (const auto path = arguments.get(source.option)) return {load_secret(*path, source.noun), false};
+    if (const auto path = arguments.get(source.option))
+        return {load_secret(*path, source.noun, source.option), false};
     if (const char *value = variable_of(source))
         return {clean_secret(as_bytes(value), source.variable, source.noun), false};
 
@@ -83,15 +106,20 @@ GivenSecret read_secret(const Arguments &arguments, const SecretSource &source, 
     return {clean_secret(ask(terminal, "Enter " + wanted + ": "), "the terminal", source.noun), true};
 }
 
-GivenSecret choose_secret(const Arguments &arguments, const SecretSource &source,
-                          const std::string &subject) {
-    GivenSecret given = read_secret(arguments, source, subject);
-    if (!given.typed) return given;
-    const Descriptor terminal = open_terminal();
-    const EchoOff echo_off(terminal.get());
-    if (normalise_secret(ask(terminal, "Enter it again: ")) != given.value)
-        throw Error(Origin::input, std::string("the two entries of the ") + source.noun + " differ");
-    return given;
+Secret choose_passphrase(const Arguments &arguments, const SecretSource &source, const std::string &subject) {
+    return choose_secret(arguments, source, subject, [&](ByteView passphrase) {
+        refuse_weak(arguments, is_weak_passphrase(passphrase),
+                    "the new passphrase has fewer than " + counted(least_passphrase_characters, "character"));
+    });
+}
+
+Secret choose_pin(const Arguments &arguments, const SecretSource &source, const std::string &subject,
+                  void (*check_form)(ByteView)) {
+    return choose_secret(arguments, source, subject, [&](ByteView pin) {
+        check_form(pin);
+        refuse_weak(arguments, is_weak_pin(pin),
+                    "the new PIN is one repeated character or a run, which a thief tries first");
+    });
 }
 
 bool has_terminal() {

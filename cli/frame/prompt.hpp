@@ -26,8 +26,10 @@ struct GivenSecret {
 bool is_supplied(const Arguments &arguments, const SecretSource &source);
 // `subject` ends the prompt: "Enter the PIN for SUBJECT: ". With no source, throws and names the options.
 GivenSecret read_secret(const Arguments &arguments, const SecretSource &source, const std::string &subject);
-// The same, but a typed one is asked for twice.
-GivenSecret choose_secret(const Arguments &arguments, const SecretSource &source, const std::string &subject);
+// The same for a new one, which is typed twice. A weak one needs --allow-weak.
+Secret choose_passphrase(const Arguments &arguments, const SecretSource &source, const std::string &subject);
+Secret choose_pin(const Arguments &arguments, const SecretSource &source, const std::string &subject,
+                  void (*check_form)(ByteView));
 
 bool has_terminal();
 // Shows a line there, if there is one.

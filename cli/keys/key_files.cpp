@@ -21,21 +21,19 @@ SecretKey unlock(const Arguments &arguments, const std::string &path, const KeyF
     return naming(path, [&] { return file.open(passphrase); });
 }
 
-Secret seal_new_key(const Arguments &arguments, const std::string &path, const SecretKey &key) {
+Secret passphrase_for_new_key(const Arguments &arguments, const std::string &path) {
     arguments.exclude("--no-passphrase", {passphrase_source.option, new_passphrase_source.option});
-    if (arguments.has("--no-passphrase")) return KeyFile::seal(key, {}).to_pem();
+    if (arguments.has("--no-passphrase")) return {};
     // An option wins over a variable.
     const bool use_new =
         arguments.has(new_passphrase_source.option) ||
         (is_supplied(arguments, new_passphrase_source) && !arguments.has(passphrase_source.option));
-    Secret passphrase;
     try {
-        passphrase =
-            choose_secret(arguments, use_new ? new_passphrase_source : passphrase_source, path).value;
+        return choose_passphrase(arguments, use_new ? new_passphrase_source : passphrase_source, path);
     } catch (const Error &error) {
+        if (!error.hint().empty()) throw;
         throw Error(error.origin(), error.what(), "--no-passphrase stores the key unencrypted");
     }
-    return KeyFile::seal(key, passphrase).to_pem();
 }
 
 std::optional<PublicKey> public_key_beside(const std::string &key_path, const Fingerprint &fingerprint) {

@@ -9,9 +9,8 @@ namespace rainbow::cli {
 
 // Asks for the passphrase if the file has one.
 SecretKey unlock(const Arguments &arguments, const std::string &path, const KeyFile &file);
-// The text of a new key file, under the new passphrase if one is supplied and else the passphrase, or in the
-// clear under --no-passphrase.
-Secret seal_new_key(const Arguments &arguments, const std::string &path, const SecretKey &key);
+// The new passphrase if one is supplied, and else the passphrase. Empty under --no-passphrase.
+Secret passphrase_for_new_key(const Arguments &arguments, const std::string &path);
 
 // The public key beside a key file, if there is one and it has this fingerprint.
 std::optional<PublicKey> public_key_beside(const std::string &key_path, const Fingerprint &fingerprint);

@@ -39,7 +39,7 @@ std::string fingerprint_start(const Arguments &arguments) {
     std::string digits = to_lower(trim(arguments.value("FINGERPRINT")));
     if (digits.size() < shortest || digits.size() > 2 * sizeof(Fingerprint) ||
         digits.find_first_not_of("0123456789abcdef") != std::string::npos)
-        throw Error(Origin::input, quote(arguments.value("FINGERPRINT")) + " is not a fingerprint",
+        throw Error(Origin::input, "the argument is not a fingerprint",
                     "give its 64 hex digits, or at least the first 8; `rainbow token keys` lists them, and "
                     "`rainbow inspect` shows a file's");
     return digits;
@@ -108,8 +108,8 @@ void import_key(const Arguments &arguments, Console &console) {
     const PublicKey public_key = naming(path, [&] { return key.derive_public(); });
 
     Session session(arguments, console);
-    token::Client &client = session.connect();
-    session.unlock();
+    session.connect();
+    token::Client &client = session.unlock();
     const bool is_new = !holds_already(client, key.fingerprint, touch);
     if (is_new) client.import_key(key, touch);
 
@@ -125,10 +125,10 @@ void make_handle(const Arguments &arguments, Console &console) {
     const std::string start = fingerprint_start(arguments);
     console.reserve_output(arguments.value("--output"));
     Session session(arguments, console);
-    token::Client &client = session.connect();
+    session.connect();
     // A handle vouches for its token from now on, so this matters even if no PIN is needed.
-    session.recognise();
-    const KeyEntry key = client.key(find_key(client, start).fingerprint);
+    const Fingerprint fingerprint = find_key(session.recognise(), start).fingerprint;
+    const KeyEntry key = session.client().key(fingerprint);
     HandleFiles files(arguments, console, arguments.value("--output"), key.fingerprint);
 
     std::optional<PublicKey> public_key;
@@ -140,7 +140,7 @@ void make_handle(const Arguments &arguments, Console &console) {
                      ", so copy that here: a token cannot derive the public key of " + key.scheme +
                      ", only of " + join(token::derivable_schemes(), ", "));
     }
-    console.line("Key on " + client.name());
+    console.line("Key on " + session.client().name());
     show_entry(console, key);
     session.report_token();
     files.write(session.release(), key.scheme, public_key);
@@ -149,12 +149,11 @@ void make_handle(const Arguments &arguments, Console &console) {
 void delete_key(const Arguments &arguments, Console &console) {
     const std::string start = fingerprint_start(arguments);
     Session session(arguments, console);
-    token::Client &client = session.connect();
-    const KeyEntry key = find_key(client, start);
+    const KeyEntry key = find_key(session.connect(), start);
     const std::string fingerprint = to_hex(key.fingerprint);
-    confirm(arguments, "Delete the key " + fingerprint + " from " + client.name() + " for good?" +
-                           (key.made_on_token ? " It was made there, so it has no backup." : ""));
-    session.unlock();
+    session.confirm("Delete the key " + fingerprint + " from " + session.client().name() + " for good?" +
+                    (key.made_on_token ? " It was made there, so it has no backup." : ""));
+    token::Client &client = session.unlock();
     session.with_progress("erasing", [&] { client.delete_key(key.fingerprint); });
     console.line("Deleted the key " + fingerprint + " from " + client.name() + ".");
     console.report().set("fingerprint", fingerprint);

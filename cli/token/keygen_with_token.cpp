@@ -62,10 +62,11 @@ void keygen_with_token(const Arguments &arguments, Console &console, Scheme sche
         for (const std::string &path : {key_path, public_path}) trial.add(path, {}, Replaces::nothing());
         if (backup_path) trial.add(*backup_path, {}, Replaces::nothing());
     }
+    const Secret passphrase = backup_path ? passphrase_for_new_key(arguments, *backup_path) : Secret();
 
     Session session(arguments, console);
-    token::Client &client = session.connect();
-    session.unlock();
+    session.connect();
+    token::Client &client = session.unlock();
 
     Outputs outputs(arguments.input_files(), console.warner());
     std::optional<PublicKey> public_key;
@@ -76,7 +77,7 @@ void keygen_with_token(const Arguments &arguments, Console &console, Scheme sche
     } else {
         const KeyPair pair = KeyPair::generate(scheme, hybrid);
         if (backup_path)
-            outputs.add(*backup_path, seal_new_key(arguments, *backup_path, pair.secret_key),
+            outputs.add(*backup_path, KeyFile::seal(pair.secret_key, passphrase).to_pem(),
                         Replaces::nothing(), Access::secret);
         import_new_key(client, console, pair.secret_key, touch);
         public_key = pair.public_key;

@@ -98,7 +98,8 @@ Session::Session(const Arguments &arguments, Console &console)
     if (const auto text = arguments.get("--identity")) {
         given_identity_ = token::parse_identity(trim(*text));
         if (!given_identity_)
-            throw Error(Origin::input, "--identity must have 64 hex digits, not " + quote(*text));
+            throw Error(Origin::input, "--identity must have 64 hex digits, but has " +
+                                           counted(trim(*text).size(), "character"));
     }
     if (address_.way == Address::Way::emulator)
         console.warn(address_.text() + " is an emulated token: it is an ordinary file, and protects nothing");
@@ -128,9 +129,42 @@ void Session::connected() {
     recognised_ = true;
 }
 
-void Session::recognise() {
+template <class Ask>
+auto Session::asking(bool is_person, Ask ask) {
+    if (!is_person || !has_terminal()) return ask();
+    const token::TokenId id = client_->id();
+    client_.reset();
+    auto answer = ask();
+    client_ =
+        token::connect(address_.is_any_usb() ? Address{Address::Way::usb, id.serial} : address_, patience_);
+    if (client_->id().identity != id.identity)
+        throw token::Failure(token::Problem::untrusted,
+                             client_->name() + " was reset or swapped meanwhile, so nothing was sent to it");
+    if (recognised_) client_->trust(id.identity);
+    if (accepted_pin_) client_->unlock(*accepted_pin_);
+    return answer;
+}
+
+bool Session::ask(const std::string &question) {
+    return asking(true, [&] { return ask_yes_no(question); });
+}
+
+void Session::confirm(const std::string &question) {
+    asking(!arguments_.has("--yes"), [&] {
+        cli::confirm(arguments_, question);
+        return true;
+    });
+}
+
+Secret Session::choose_pin(const SecretSource &source) {
+    const std::string name = client_->name();
+    return asking(!is_supplied(arguments_, source),
+                  [&] { return cli::choose_pin(arguments_, source, name, token::check_new_pin); });
+}
+
+token::Client &Session::recognise() {
     client_->require_ready();
-    if (recognised_) return;
+    if (recognised_) return *client_;
     const token::TokenId id = client_->id();
     const std::string identity = to_hex(id.identity);
     const Familiarity familiarity = known_.look_up(id);
@@ -141,8 +175,8 @@ void Session::recognise() {
                              "if `rainbow token init` printed " +
                                  identity + ", give that as --identity or remove the old line");
     if (familiarity == Familiarity::unknown) {
-        if (!ask_yes_no("Token " + id.serial + " is not known here. Its identity is " + identity +
-                        ". Is that what `rainbow token init` printed?"))
+        if (!ask("Token " + id.serial + " is not known here. Its identity is " + identity +
+                 ". Is that what `rainbow token init` printed?"))
             throw token::Failure(token::Problem::untrusted,
                                  client_->name() + " is not a known token, so no PIN was sent to it",
                                  "its identity is " + identity +
@@ -152,14 +186,19 @@ void Session::recognise() {
     }
     client_->trust(id.identity);
     recognised_ = true;
+    return *client_;
 }
 
-void Session::unlock() {
-    recognise();
-    const unsigned left = client_->info().pin_tries_left;
-    const std::string tries = left < RB_PIN_TRIES ? " (tries left: " + std::to_string(left) + ")" : "";
-    GivenSecret pin = read_secret(arguments_, pin_source, client_->name() + tries);
-    client_->unlock({std::move(pin.value), pin.typed || arguments_.has("--last-tries")});
+token::Client &Session::unlock() {
+    const unsigned left = recognise().info().pin_tries_left;
+    const std::string subject =
+        client_->name() + (left < RB_PIN_TRIES ? " (tries left: " + std::to_string(left) + ")" : "");
+    GivenSecret given = asking(!is_supplied(arguments_, pin_source),
+                               [&] { return read_secret(arguments_, pin_source, subject); });
+    client_->unlock({given.value, given.typed || arguments_.has("--last-tries")});
+    // Another program may change it while a person is asked, and a second try must not be a last one.
+    accepted_pin_ = {std::move(given.value), false};
+    return *client_;
 }
 
 void Session::remember() {

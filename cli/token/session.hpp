@@ -48,10 +48,15 @@ public:
     // Lets other programs have the token, and says which it was.
     token::TokenId release();
 
+    // Each of these may ask a person, and so may put a new client in the old one's place.
     // Throws unless the token has a PIN and is in the handle, in --identity or known, or the user accepts it.
-    void recognise();
+    token::Client &recognise();
     // Recognises it first.
-    void unlock();
+    token::Client &unlock();
+    bool ask(const std::string &question);
+    void confirm(const std::string &question);
+    Secret choose_pin(const SecretSource &source);
+
     // Failing to is only a warning.
     void remember();
     void warn_if_exposed();
@@ -74,6 +79,9 @@ private:
         Session &session;
     };
 
+    // If `is_person`, other programs may use the token while `ask` runs.
+    template <class Ask>
+    auto asking(bool is_person, Ask ask);
     void connected();
     void show(token::Activity activity);
 
@@ -86,6 +94,7 @@ private:
     std::optional<ProgressBar> bar_;
     unsigned announced_ = 0; // a bit for each activity
     bool recognised_ = false;
+    std::optional<token::Pin> accepted_pin_;
     // In this order, the token is released before a signal ends the program.
     DeferredInterrupt interrupt_;
     std::unique_ptr<token::Client> client_;

@@ -10,10 +10,8 @@ Option new_pin_option() {
     return {"--new-pin-file", "FILE", "Read the new PIN from FILE (or set RAINBOW_NEW_PIN)", secret_file};
 }
 
-Secret choose_pin(const Arguments &arguments, const SecretSource &source, const token::Client &client) {
-    Secret pin = choose_secret(arguments, source, client.name()).value;
-    token::check_new_pin(pin);
-    return pin;
+Option weak_pin_option() {
+    return {"--allow-weak", "", "Allow a new PIN that is one repeated character or a run such as 123456"};
 }
 
 // A first PIN is both the PIN and a new one. An option comes before either variable.
@@ -29,7 +27,7 @@ const SecretSource &first_pin_source(const Arguments &arguments) {
 void require_no_impostor(const Arguments &arguments, Session &session) {
     const token::TokenId id = session.client().id();
     if (arguments.has("--identity") || session.known().look_up(id) != token::Familiarity::changed) return;
-    if (ask_yes_no("Token " + id.serial + " was known here under another identity. Have you reset it?"))
+    if (session.ask("Token " + id.serial + " was known here under another identity. Have you reset it?"))
         return;
     throw token::Failure(token::Problem::untrusted,
                          session.client().name() + " is blank, but " + session.known().path() +
@@ -40,11 +38,12 @@ void require_no_impostor(const Arguments &arguments, Session &session) {
 
 void initialise(const Arguments &arguments, Console &console) {
     Session session(arguments, console);
-    token::Client &client = session.connect();
-    client.require_blank();
-    const token::TokenId id = client.id();
+    session.connect().require_blank();
+    const token::TokenId id = session.client().id();
     require_no_impostor(arguments, session);
-    const Secret pin = choose_pin(arguments, first_pin_source(arguments), client);
+    const Secret pin = session.choose_pin(first_pin_source(arguments));
+    token::Client &client = session.client();
+    client.require_blank();
 
     // Noted first, so that a token which took the PIN just before a power cut is not a stranger afterwards.
     session.remember();
@@ -59,8 +58,8 @@ void initialise(const Arguments &arguments, Console &console) {
 
 void check_pin(const Arguments &arguments, Console &console) {
     Session session(arguments, console);
-    token::Client &client = session.connect();
-    session.unlock();
+    session.connect();
+    token::Client &client = session.unlock();
     const unsigned tries = client.info().pin_tries_left;
     console.line("The PIN is right, and " + client.name() + " has " + std::to_string(tries) + " tries left.");
     console.report().set("pin_tries_left", tries);
@@ -69,20 +68,23 @@ void check_pin(const Arguments &arguments, Console &console) {
 
 void change_pin(const Arguments &arguments, Console &console) {
     Session session(arguments, console);
-    token::Client &client = session.connect();
+    session.connect();
     session.unlock();
-    client.change_pin(choose_pin(arguments, new_pin_source, client));
-    console.line("Changed the PIN of " + client.name() + ".");
+    const Secret pin = session.choose_pin(new_pin_source);
+    session.client().change_pin(pin);
+    console.line("Changed the PIN of " + session.client().name() + ".");
     session.report_token();
 }
 
 void reset(const Arguments &arguments, Console &console) {
     Session session(arguments, console);
-    token::Client &client = session.connect();
-    const token::TokenId id = client.id();
-    const unsigned keys = client.info().key_count;
-    confirm(arguments, "Erase the PIN, identity, log and " + counted(keys, "key") + " of " + client.name() +
-                           " for good?");
+    const token::TokenId id = session.connect().id();
+    const unsigned keys = session.client().info().key_count;
+    session.confirm("Erase the PIN, identity, log and " + counted(keys, "key") + " of " +
+                    session.client().name() + " for good?");
+    token::Client &client = session.client();
+    if (client.info().key_count > keys)
+        throw Error(Origin::token, client.name() + " was given another key meanwhile, so nothing was erased");
     session.with_progress("erasing", [&] { client.reset(); });
     console.line("Erased " + client.name() + ". `rainbow token init` gives it a new PIN.");
     console.report().set("token", token_json(id)).set("keys_erased", keys);
@@ -95,17 +97,16 @@ void reset(const Arguments &arguments, Console &console) {
 
 void lock_debug(const Arguments &arguments, Console &console) {
     Session session(arguments, console);
-    token::Client &client = session.connect();
-    const rb_info &info = client.refresh();
+    rb_info info = session.connect().refresh();
+    const std::string name = session.client().name();
     if ((info.debug_open || info.bootloader_open) && !info.lock_pending) {
-        confirm(arguments,
-                "Close the debug port and factory bootloader of " + client.name() +
-                    "? New firmware will then need a probe's full erase, which destroys all keys.");
+        session.confirm("Close the debug port and factory bootloader of " + name +
+                        "? New firmware will then need a probe's full erase, which destroys all keys.");
         if (info.state != RB_STATE_BLANK) session.unlock();
-        client.lock_debug();
-        client.refresh();
+        session.client().lock_debug();
+        info = session.client().refresh();
     }
-    console.line("The debug port and factory bootloader of " + client.name() +
+    console.line("The debug port and factory bootloader of " + name +
                  (info.lock_pending ? " close at its next power cycle: replug it now." : " are closed."));
     session.report_token();
     console.report().set("lock_pending", info.lock_pending);
@@ -116,11 +117,12 @@ void lock_debug(const Arguments &arguments, Console &console) {
 Command token_init_command() {
     return {"init",
             "Give a blank token its PIN",
-            "A PIN has 6 to 128 bytes and may be any text. It is taken as a new PIN, or else from --pin-file "
+            "A PIN has 6 to 128 bytes and may be any text but one repeated character or a run. It is taken "
+            "as a new PIN, or else from --pin-file "
             "or RAINBOW_PIN. Eight wrong PINs in a row destroy the token's keys.\n\n"
             "The token joins your list of known tokens. Keep the identity that is printed: on another "
             "machine, it tells this token from a look-alike.",
-            trust_options({new_pin_option()}),
+            trust_options({new_pin_option(), weak_pin_option()}),
             initialise,
             {"rainbow token init", "rainbow token init --token emu:test.token --new-pin-file pin.txt"}};
 }
@@ -138,7 +140,7 @@ Command token_change_pin_command() {
     return {"change-pin",
             "Change a token's PIN",
             "The keys stay. What was sealed under the old PIN is erased from the flash.",
-            unlock_options({new_pin_option()}),
+            unlock_options({new_pin_option(), weak_pin_option()}),
             change_pin,
             {"rainbow token change-pin --pin-file old.txt --new-pin-file new.txt"}};
 }

@@ -13,11 +13,15 @@ Handle parse_handle(const std::string &path, ByteView file) {
     return naming(path, [&] { return Handle::from_pem(file); });
 }
 
+token::Client &unlocked(Session &session, const Handle &handle) {
+    session.connect(handle);
+    return session.unlock();
+}
+
 class SessionSigner : public Signer {
 public:
     SessionSigner(const Arguments &arguments, Console &console, const Handle &handle, const PublicKey &key)
-        : session_(arguments, console), signer_(session_.connect(handle), key) {
-        session_.unlock();
+        : session_(arguments, console), signer_(unlocked(session_, handle), key) {
         session_.report_token();
     }
 
@@ -67,8 +71,7 @@ PublicKey public_key_from_token(const Arguments &arguments, Console &console, co
     const Handle handle = parse_handle(handle_path, file);
     naming(handle_path, [&] { token::require_derivable(handle.scheme); });
     Session session(arguments, console);
-    session.connect(handle);
-    session.unlock();
+    unlocked(session, handle);
     return session.derive_public_key(handle.fingerprint);
 }
 

@@ -4,7 +4,10 @@ find_package(Threads REQUIRED)
 add_library(rainbow_host STATIC
     base/bytes.cpp
     base/error.cpp
+    base/key_marks.cpp
     base/log.cpp
+    base/pinning.cpp
+    base/process.cpp
     base/text.cpp
     base/wire.cpp
     base/wording.cpp
@@ -31,6 +34,7 @@ add_library(rainbow_host STATIC
     keys/public_key.cpp
     keys/scheme.cpp
     keys/secret_key.cpp
+    keys/strength.cpp
     release/block_rules.cpp
     release/claim_rules.cpp
     release/cosigning.cpp

@@ -2,6 +2,6 @@
 foreach(topic IN ITEMS bad_input claims formats manifest saved_files terminal)
     rainbow_pytest(cli_${topic} test_${topic}.py LABELS sanitize)
 endforeach()
-foreach(topic IN ITEMS cosigning failed_writes keys limits outputs rewriting schemes sign_verify trust usage)
+foreach(topic IN ITEMS cosigning failed_writes keys limits outputs rewriting schemes secrets sign_verify trust usage)
     rainbow_pytest(cli_${topic} test_${topic}.py)
 endforeach()

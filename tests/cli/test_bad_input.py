@@ -102,7 +102,7 @@ def test_a_file_of_another_kind_is_not_taken_for_a_secret(desk, contents, called
                  saying=f"odd: is {called}, not a passphrase")
 
 
-@pytest.mark.parametrize("passphrase", ["<3 rainbows", "404 ways", "ssh-h-h", "two\nlines"])
+@pytest.mark.parametrize("passphrase", ["<3 rainbows", "404 ways", "ssh-h-h-h", "two\nlines"])
 def test_a_secret_may_start_like_another_kind_of_file(desk, passphrase):
     desk.write("secret", passphrase)
     desk.rainbow("passwd", "release.key", "--new-passphrase-file", "secret")

@@ -48,12 +48,12 @@ def test_without_the_second_half_its_fields_are_empty(desk):
 
 def test_another_program_can_open_a_secret_key(desk):
     seeds = wire.unpack(wire.block(desk / "release.key"))[5]
-    desk.rainbow("passwd", "release.key", env={"RAINBOW_NEW_PASSPHRASE": "hunter2"})
+    desk.rainbow("passwd", "release.key", env={"RAINBOW_NEW_PASSPHRASE": "hunter22"})
     *header, sealed = wire.unpack(wire.block(desk / "release.key"), SCRYPT_COSTS)
     *names, log_n, r, p, salt, nonce = header
     assert names == [b"rainbow-secret-key-v1", b"uov-Ip-pkc", bytes.fromhex(desk.fingerprint), b"ed25519",
                      b"scrypt-aes-256-gcm"]
-    key = hashlib.scrypt(b"hunter2", salt=salt, n=2**log_n, r=r, p=p, maxmem=256 << 20, dklen=32)
+    key = hashlib.scrypt(b"hunter22", salt=salt, n=2**log_n, r=r, p=p, maxmem=256 << 20, dklen=32)
     assert AESGCM(key).decrypt(nonce, sealed, wire.pack(*header)) == seeds
     assert len(seeds) == 64 and seeds[:32] != seeds[32:]
     ed25519_key = Ed25519PublicKey.from_public_bytes(wire.unpack(wire.block(desk / "release.pub"))[3])

@@ -49,28 +49,28 @@ def test_keygen_must_be_told_where_the_key_goes_while_a_token_is_set(desk):
 
 
 def test_passwd_sets_changes_and_removes_the_passphrase(desk):
-    desk.write("first", "first\n")
+    desk.write("first", "the first\n")
     desk.rainbow("passwd", "release.key", "--new-passphrase-file", "first")
     desk.refuses_to_sign("fw.bin", saying=["--passphrase-file", "RAINBOW_PASSPHRASE"])
-    desk.refuses(2, "passwd", "release.key", "--no-passphrase", env={"RAINBOW_PASSPHRASE": "hunter2"},
+    desk.refuses(2, "passwd", "release.key", "--no-passphrase", env={"RAINBOW_PASSPHRASE": "hunter22"},
                  saying="release.key: wrong passphrase")
     desk.refuses(2, "passwd", "release.key", "--passphrase-file", "first", saying="RAINBOW_NEW_PASSPHRASE")
     desk.rainbow("passwd", "release.key", "--passphrase-file", "first",
-                 env={"RAINBOW_PASSPHRASE": "the option wins", "RAINBOW_NEW_PASSPHRASE": "second"})
+                 env={"RAINBOW_PASSPHRASE": "the option wins", "RAINBOW_NEW_PASSPHRASE": "the second"})
     os.symlink("release.key", desk / "link.key")
-    desk.rainbow("passwd", "link.key", "--no-passphrase", "--passphrase-file", "-", stdin=b"second")
+    desk.rainbow("passwd", "link.key", "--no-passphrase", "--passphrase-file", "-", stdin=b"the second")
     assert (desk / "link.key").is_symlink() and mode(desk / "release.key") == 0o600
     desk.sign("fw.bin")
     desk.verify("fw.bin")
 
 
 def test_inspect_checks_a_backup_and_its_passphrase_without_a_token(desk):
-    desk.rainbow("passwd", "release.key", env={"RAINBOW_NEW_PASSPHRASE": "hunter2"})
+    desk.rainbow("passwd", "release.key", env={"RAINBOW_NEW_PASSPHRASE": "hunter22"})
     os.remove(desk / "release.pub")
     [locked] = desk.rainbow("inspect", "--json", "release.key").json["files"]
     assert (locked["fingerprint"], locked["encrypted"], locked["checked"]) == (desk.fingerprint, True, False)
-    right = desk.rainbow("inspect", "-v", "release.key", env={"RAINBOW_PASSPHRASE": "hunter2"})
-    assert "the passphrase is right" in right.out and "hunter2" not in right.out + right.err
+    right = desk.rainbow("inspect", "-v", "release.key", env={"RAINBOW_PASSPHRASE": "hunter22"})
+    assert "the passphrase is right" in right.out and "hunter22" not in right.out + right.err
     desk.refuses(2, "inspect", "release.key", env={"RAINBOW_PASSPHRASE": "other"}, saying="wrong passphrase")
     desk.refuses(2, "inspect", "--check", "release.key", saying="--passphrase-file")
 
@@ -98,7 +98,7 @@ def test_pubkey_rebuilds_the_public_key(desk):
 
 def test_pubkey_never_gives_another_key_that_lies_beside(desk):
     original = (desk / "release.pub").read_bytes()
-    desk.rainbow("passwd", "release.key", env={"RAINBOW_NEW_PASSPHRASE": "hunter2"})
+    desk.rainbow("passwd", "release.key", env={"RAINBOW_NEW_PASSPHRASE": "hunter22"})
     assert desk.rainbow("pubkey", "release.key").stdout == original
     desk.keygen("other")
     os.rename(desk / "other.pub", desk / "release.pub")

@@ -45,17 +45,17 @@ class Terminal:
 
 def test_a_typed_passphrase_is_asked_twice_and_never_shown(desk):
     terminal = Terminal(desk.rainbow, "keygen", "-o", "typed", "--scheme", "uov-Ip-pkc")
-    terminal.answer(b"Enter the passphrase for typed.key: ", " hünter2\n".encode())
-    terminal.answer(b"Enter it again: ", "hünter2\n".encode())
+    terminal.answer(b"Enter the passphrase for typed.key: ", " hünter22\n".encode())
+    terminal.answer(b"Enter it again: ", "hünter22\n".encode())
     assert terminal.finish() == 0 and b"nter2" not in terminal.screen
-    desk.sign("fw.bin", key="typed", env={"RAINBOW_PASSPHRASE": "hünter2"})
+    desk.sign("fw.bin", key="typed", env={"RAINBOW_PASSPHRASE": "hünter22"})
 
 
 def test_a_slip_in_the_second_entry_changes_nothing(desk):
     before = desk.snapshot()
     terminal = Terminal(desk.rainbow, "passwd", "release.key")
-    terminal.answer(b"new passphrase", b"one\n")
-    terminal.answer(b"again", b"two\n")
+    terminal.answer(b"new passphrase", b"one phrase\n")
+    terminal.answer(b"again", b"another phrase\n")
     assert terminal.finish() == 2 and desk.snapshot() == before
 
 
@@ -72,3 +72,17 @@ def test_slow_input_shows_a_progress_bar_and_erases_it(desk):
     terminal.wait_for(b"standard input [", lambda: terminal.process.stdin.write(bytes(65536)))
     assert time.monotonic() - started >= 0.9
     assert terminal.finish() == 0 and terminal.screen.endswith(b"\r\x1b[K")
+
+
+def test_inherited_claims_are_shown_and_asked_about(signed):
+    signed.keygen("second")
+    before = signed.snapshot()
+    words = ["sign", "-k", "second.key", "--add", "--inherit", "release.pub", "fw.bin"]
+    for typed, code in ((b"\n", 2), (b"y\n", 0)):
+        assert signed.snapshot() == before
+        terminal = Terminal(signed.rainbow, *words)
+        terminal.answer(b"[y/N]", typed)
+        assert terminal.finish() == code
+        assert b"fw.bin:\r\n  name=fw.bin\r\n  product=sensor\r\n  version=1.10.0\r\n" in terminal.screen
+    terminal = Terminal(signed.rainbow, *words, "--yes")
+    assert terminal.finish() == 0 and b"[y/N]" not in terminal.screen

@@ -11,7 +11,7 @@ tries=0
 until [ -e /sys/bus/usb/devices/1-1:1.0 ] || [ $((tries += 1)) -gt 1000 ]; do sleep 0.1; done
 echo "the kernel found: $(cat /sys/bus/usb/devices/1-1/serial), $(cat /sys/bus/usb/devices/1-1:1.0/interface)"
 
-export HOME=/ RAINBOW_PIN=123456
+export HOME=/ RAINBOW_PIN=pin-246810
 rainbow sign -k release.key --token usb image.bin
 echo "rainbow exited with $?"
 stty -F /dev/ttyS1 raw

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import guest
 
-PIN = {"RAINBOW_PIN": "123456", "RAINBOW_NEW_PIN": "123456"}
+PIN = {"RAINBOW_PIN": "pin-246810", "RAINBOW_NEW_PIN": "pin-246810"}
 
 
 def test_signing_through_a_real_kernel(rainbow):

@@ -1,11 +1,15 @@
 """The PIN, what it seals, and whom it is given to."""
 import hashlib
 import hmac
+import os
+import select
 import shutil
+import subprocess
 from pathlib import Path
 
+import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
-from tokens import PIN, STORE, WRONG_PIN, at_terminal, clear_seeds
+from tokens import LONG, PIN, STORE, WRONG_PIN, at_terminal, clear_seeds
 
 SIGN = ("sign", "-k", "release.key", "image.bin")
 NO_PIN = {"RAINBOW_PIN": ""}
@@ -72,9 +76,9 @@ def test_init_sets_the_pin_once_and_makes_the_token_known(rainbow):
 def test_a_pin_has_6_to_128_bytes(rainbow):
     for pin in ("12345", "x" * 129, "\N{SNOWMAN}" * 43):
         assert "6 to 128 bytes" in rainbow("token", "init", env={"RAINBOW_NEW_PIN": pin}, code=2).err
-    shortest = "\N{SNOWMAN}" * 2
+    shortest = "\N{SNOWMAN}\N{COMET}"
     rainbow("token", "init", env={"RAINBOW_NEW_PIN": shortest})
-    rainbow("token", "change-pin", env={"RAINBOW_PIN": shortest, "RAINBOW_NEW_PIN": "x" * 128})
+    rainbow("token", "change-pin", env={"RAINBOW_PIN": shortest, "RAINBOW_NEW_PIN": "xy" * 64})
 
 
 def test_a_pin_file_may_be_saved_in_any_way(ready):
@@ -247,3 +251,42 @@ def test_reset_needs_no_pin_and_makes_a_new_identity(ready):
     ready("token", "init")
     assert ready("token", "import", "release.backup", "-o", "release.key", "--json").json["imported"]
     ready(*SIGN)
+
+
+def test_a_new_pin_that_is_guessed_first_needs_allow_weak(rainbow):
+    for weak in ("111111", "123456", "987654", "1234567890", "0987654321", "7890123", "abcdef", "ääääää"):
+        assert "--allow-weak" in rainbow("token", "init", env={"RAINBOW_PIN": weak}, code=2).err
+    assert info(rainbow)["state"] == "blank"
+    old = {"RAINBOW_PIN": "111111"}
+    rainbow("token", "init", "--allow-weak", env=old)
+    rainbow("token", "change-pin", env={**old, "RAINBOW_NEW_PIN": "654321"}, code=2)
+    rainbow("token", "change-pin", env={**old, "RAINBOW_NEW_PIN": "123457"})
+
+
+@pytest.mark.parametrize("command, dialogue", [
+    (SIGN, [("Enter the PIN", PIN)]),
+    (("token", "change-pin"), [("Enter the PIN", PIN), ("new PIN", PIN), ("again", PIN)]),
+    (("token", "lock-debug"), [("[y/N]", "y"), ("Enter the PIN", PIN)]),
+    (("token", "reset"), [("[y/N]", "y")]),
+    (("keygen", "-o", "new", "--token", "emu:a.token", "--backup", "new.backup", "--scheme", "uov-Is-pkc"),
+     [("passphrase", "long enough"), ("again", "long enough"), ("Enter the PIN", PIN)]),
+])
+def test_the_token_is_free_while_a_person_is_asked(ready, command, dialogue):
+    ours, theirs = os.openpty()
+    job = subprocess.Popen(["setsid", "--ctty", "--wait", ready.bin / "rainbow", *command], cwd=ready.folder,
+                           env={**ready.env, **NO_PIN}, stdin=theirs, stdout=theirs, stderr=theirs)
+    for prompt, answer in dialogue:
+        shown = ""
+        while prompt not in shown:
+            assert select.select([ours], [], [], LONG)[0], shown
+            shown += os.read(ours, 4096).decode()
+        ready("token", "info", "--wait", 0)
+        os.write(ours, f"{answer}\n".encode())
+    assert job.wait(LONG) == 0
+    os.close(ours)
+    os.close(theirs)
+
+
+def test_a_blank_token_takes_a_typed_pin(rainbow):
+    assert "Set the PIN" in at_terminal(rainbow, f"{PIN}\n{PIN}\n", "token", "init", env=NO_PIN)
+    rainbow("token", "check-pin")

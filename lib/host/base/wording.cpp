@@ -1,5 +1,6 @@
 #include "base/wording.hpp"
 
+#include "base/key_marks.hpp"
 #include "base/text.hpp"
 
 #include <algorithm>
@@ -72,6 +73,7 @@ std::string printable(std::string_view text) {
 }
 
 std::string quote(std::string_view text) {
+    if (has_key_marks(text)) return withheld;
     constexpr size_t longest = 200;
     std::string escaped;
     for (const char c : text.substr(0, longest)) {

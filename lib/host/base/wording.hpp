@@ -17,7 +17,9 @@ std::string size_text(uint64_t size);
 
 // Escapes whatever could move the cursor, start a line or reorder one, and bytes that are not UTF-8.
 std::string printable(std::string_view text);
-// Printable, in double quotes, and cut short if it is very long.
+inline constexpr const char *withheld = "(text that may be a secret)";
+// Printable, in double quotes, and cut short if it is very long. What looks like a key or a credential is
+// left out.
 std::string quote(std::string_view text);
 // Each quoted, with " or " between them.
 std::string quote_choices(std::span<const std::string> values);

@@ -42,15 +42,23 @@ const rb_backend *backend() {
 }
 
 // The core wipes what it used, so the memory is neither cleared before nor wiped after.
-CoreCall::CoreCall(size_t work_size)
-    : work_(std::make_unique_for_overwrite<uint8_t[]>(work_size)), context_{backend(),
-                                                                            {work_.get(), work_size},
-                                                                            draw_random,
-                                                                            nullptr,
-                                                                            nullptr} {}
+CoreCall::CoreCall(size_t work_size, bool secret)
+    : work_(new uint8_t[work_size], Release{secret ? work_size : 0}), context_{backend(),
+                                                                               {work_.get(), work_size},
+                                                                               draw_random,
+                                                                               nullptr,
+                                                                               nullptr} {
+    if (secret) pin_secret(work_.get(), work_size);
+}
 
 CoreCall::CoreCall(Scheme scheme, rb_operation operation)
-    : CoreCall(rb_work_size(backend(), scheme.core(), operation)) {}
+    : CoreCall(rb_work_size(backend(), scheme.core(), operation),
+               operation != RB_OP_VERIFY && operation != RB_OP_PREPARE_PUBLIC) {}
+
+void CoreCall::Release::operator()(uint8_t *work) const {
+    unpin_secret(work, pinned);
+    delete[] work;
+}
 
 void require_ok(rb_status status, std::string_view action) {
     if (status != RB_OK)

@@ -24,13 +24,18 @@ inline ByteView view(rb_bytes bytes) {
 // A context with working memory and the system's randomness, for one thread.
 class CoreCall {
 public:
-    explicit CoreCall(size_t work_size);
+    explicit CoreCall(size_t work_size, bool secret = true);
     CoreCall(Scheme scheme, rb_operation operation);
     operator const rb_context *() const { return &context_; }
     rb_context &context() { return context_; }
 
 private:
-    std::unique_ptr<uint8_t[]> work_;
+    struct Release {
+        size_t pinned;
+        void operator()(uint8_t *work) const;
+    };
+
+    std::unique_ptr<uint8_t[], Release> work_;
     rb_context context_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/wording.hpp"
+#include "io/secret_text.hpp"
 
 #include <algorithm>
 #include <fcntl.h>
@@ -17,8 +18,11 @@ Descriptor open_input(const std::string &path) {
     if (path.empty()) throw Error(Origin::input, "a file's name is empty");
     Descriptor descriptor(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
                                       : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
-    if (!descriptor) throw errno_error(Origin::input, input_name(path), "open");
-    return descriptor;
+    if (descriptor) return descriptor;
+    const int cause = errno;
+    const std::string name = may_be_secret(path) ? withheld : input_name(path);
+    errno = cause;
+    throw errno_error(Origin::input, name, "open");
 }
 
 // Asks for all the pages at once, which takes half as long as a fault for each. An old kernel declines.

@@ -5,6 +5,8 @@
 #include "io/paths.hpp"
 #include "io/recognise.hpp"
 
+#include <unistd.h>
+
 namespace rainbow {
 
 std::string public_path_beside(const std::string &key_path) {
@@ -31,7 +33,15 @@ Secret clean_secret(ByteView raw, const std::string &source, const std::string &
     return value;
 }
 
-Secret load_secret(const std::string &path, const std::string &noun) {
+void require_secret_file(const std::string &path, const std::string &setting) {
+    if (path != "-" && access(path.c_str(), F_OK) != 0)
+        throw Error(
+            Origin::input, errno_error(Origin::input, setting, "open the file").what(),
+            "it takes the name of a file, which is not repeated here in case it is the secret itself");
+}
+
+Secret load_secret(const std::string &path, const std::string &noun, const std::string &setting) {
+    require_secret_file(path, setting);
     Secret value = clean_secret(read_secret_file(path, secret_file_limit), path, noun);
     // One line may be any text. A failed download or a key in its place must not cost a try or seal a key.
     if (as_text(value).find('\n') == std::string_view::npos && !as_text(value).ends_with("</html>"))

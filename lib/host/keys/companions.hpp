@@ -14,6 +14,8 @@ PublicKey load_public_half(const std::string &key_path, const Fingerprint &finge
 
 // A PIN, passphrase or credential: normalised, and refused if it is empty. Errors name `source`.
 Secret clean_secret(ByteView raw, const std::string &source, const std::string &noun);
-Secret load_secret(const std::string &path, const std::string &noun);
+// If there is no such file, these two speak of `setting` and not of `path`, which may be the secret itself.
+Secret load_secret(const std::string &path, const std::string &noun, const std::string &setting);
+void require_secret_file(const std::string &path, const std::string &setting);
 
 } // namespace rainbow

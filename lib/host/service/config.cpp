@@ -6,6 +6,7 @@
 #include "io/input.hpp"
 #include "io/paths.hpp"
 #include "io/recognise.hpp"
+#include "io/secret_text.hpp"
 #include "release/claim_rules.hpp"
 
 #include <set>
@@ -30,6 +31,11 @@ const std::string &text_in(const Json &parent, const char *field) {
     const std::string &text = parent.at(field).string(quote(field));
     if (text.empty() || text.find('\0') != text.npos)
         throw Error(Origin::input, quote(field) + (text.empty() ? " is empty" : " has a zero byte"));
+    if (may_be_secret(text))
+        throw Error(Origin::input,
+                    quote(field) + " looks like a key or a credential, so it is not repeated here",
+                    "the configuration only names the files that hold secrets; for a credential it has the "
+                    "SHA-256, as `rainbow credential` prints it");
     return text;
 }
 
@@ -48,7 +54,7 @@ Seconds seconds_in(const Json &parent, const char *field, Seconds otherwise) {
 
 // The message leaves the value out, since it may be the credential itself.
 Fingerprint hash_in(const Json &parent, const char *field) {
-    std::string hex = text_in(parent, field);
+    std::string hex = parent.at(field).string(quote(field));
     std::erase(hex, ':');
     if (hex.size() != 64 || !from_hex(hex))
         throw Error(Origin::input, quote(field) + " must be the 64 hex digits of a SHA-256",
@@ -104,7 +110,8 @@ private:
 
 TokenConfig parse_token(const Json &json, const Folder &folder) {
     json.allow_only({"token", "pin_file"}, "a token");
-    token::Address address = token::Address::parse(text_in(json, "token"));
+    const std::string &text = text_in(json, "token");
+    token::Address address = naming("\"token\"", [&] { return token::Address::parse(text); });
     if (address.way != token::Address::Way::usb) address.place = folder.join(address.place);
     return {address, folder.optional_path(json, "pin_file")};
 }

@@ -27,8 +27,9 @@ ServiceKey load_key(const KeyConfig &config, const Defaults &defaults) {
     const KeyFile file = naming(path, [&] { return KeyFile::from_pem(contents); });
     Secret passphrase;
     if (file.encrypted())
-        passphrase = config.passphrase_file.empty() ? defaults.passphrase(path)
-                                                    : load_secret(config.passphrase_file, "passphrase");
+        passphrase = config.passphrase_file.empty()
+                         ? defaults.passphrase(path)
+                         : load_secret(config.passphrase_file, "passphrase", path + ": \"passphrase_file\"");
     const SecretKey secret = naming(path, [&] { return file.open(passphrase); });
     return {path,
             config.public_key.empty() ? secret.derive_public().prepared()
@@ -51,7 +52,9 @@ std::vector<TokenPlace> find_places(const Config &config, const std::vector<Serv
                                 [&](const TokenPlace &old) { return old.address.text() == address.text(); }))
             return;
         if (pin_file.empty() && usual_pin.empty()) usual_pin = defaults.pin();
-        places.push_back({address, pin_file.empty() ? usual_pin : load_secret(pin_file, "PIN")});
+        places.push_back({address, pin_file.empty()
+                                       ? usual_pin
+                                       : load_secret(pin_file, "PIN", address.text() + ": \"pin_file\"")});
     };
     for (const TokenConfig &each : listed) {
         if (!each.address.is_any_usb()) add(each.address, each.pin_file);

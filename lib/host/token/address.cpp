@@ -1,6 +1,5 @@
 #include "token/address.hpp"
 
-#include "base/wording.hpp"
 #include "protocol/messages.h"
 #include "rainbow/bytes.hpp"
 #include "rainbow/error.hpp"
@@ -16,10 +15,12 @@ Address Address::parse(std::string_view text) {
     if (way == "emu" && !place.empty()) return {Way::emulator, place};
     if (way == "usb" && !place.empty()) {
         if (const auto serial = parse_serial_number(place)) return {Way::usb, *serial};
-        throw Error(Origin::input, quote(place) + " is not a token's serial number, which has 16 hex digits",
+        throw Error(Origin::input,
+                    "what follows usb: is not a token's serial number, which has 16 hex digits",
                     "`rainbow token list` shows the tokens that are plugged in");
     }
-    throw Error(Origin::input, quote(text) + " does not name a token",
+    // The word "token" invites a PIN or a credential, so the text is not repeated.
+    throw Error(Origin::input, "does not name a token",
                 "use usb, usb:SERIAL, serial:DEVICE or emu:STATE-FILE");
 }
 

@@ -30,7 +30,8 @@ std::vector<char *> environment_without_secrets() {
     std::vector<char *> kept;
     for (char **entry = environ; *entry != nullptr; entry++) {
         const std::string_view name = std::string_view(*entry).substr(0, std::string_view(*entry).find('='));
-        if (!name.starts_with("RAINBOW_") || !(name.ends_with("_PIN") || name.ends_with("_PASSPHRASE")))
+        if (!name.starts_with("RAINBOW_") ||
+            !(name.ends_with("_PIN") || name.ends_with("_PASSPHRASE") || name.ends_with("_API_TOKEN")))
             kept.push_back(*entry);
     }
     kept.push_back(nullptr);

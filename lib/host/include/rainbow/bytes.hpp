@@ -16,15 +16,24 @@ namespace rainbow {
 using Bytes = std::vector<uint8_t>;
 using ByteView = std::span<const uint8_t>;
 
+// For WipingAllocator: these keep memory out of swap in rainbow's own programs. Yours can call mlockall.
+void pin_secret(void *data, size_t size);
+void unpin_secret(void *data, size_t size);
+
 template <class T>
 struct WipingAllocator {
     using value_type = T;
     WipingAllocator() = default;
     template <class U>
     WipingAllocator(const WipingAllocator<U> &) {}
-    T *allocate(size_t count) { return std::allocator<T>().allocate(count); }
+    T *allocate(size_t count) {
+        T *const data = std::allocator<T>().allocate(count);
+        pin_secret(data, count * sizeof(T));
+        return data;
+    }
     void deallocate(T *data, size_t count) {
         rb_wipe(data, count * sizeof(T));
+        unpin_secret(data, count * sizeof(T));
         std::allocator<T>().deallocate(data, count);
     }
     bool operator==(const WipingAllocator &) const = default;
