@@ -1,9 +1,11 @@
 #!/usr/bin/env python3
 """Times whole processes of rainbow beside minisign, signify and openssl, and prints the docs' table."""
 import argparse
+import json
 import os
 import platform
 import random
+import select
 import shutil
 import statistics
 import subprocess
@@ -95,6 +97,11 @@ def small_file() -> bool:
     return report("`rainbow-verify`, 1 MiB file", "`minisign -V`", timings, 1)
 
 
+def report_bound(job: str, measured: str, target: str, met: bool) -> bool:
+    print(f"| {job} | {measured} | | | | {target}{'' if met else ', **missed**'} |", flush=True)
+    return met
+
+
 def large_file() -> bool:
     write_image("large.bin", 1024)
     sign, verify = "rainbow sign -k release.key large.bin", "rainbow verify -p release.pub large.bin"
@@ -102,10 +109,10 @@ def large_file() -> bool:
     met = report("`rainbow verify`, 1 GiB file", "`openssl dgst -sha256`",
                  race([verify, "openssl dgst -sha256 large.bin"], 7), 1.1)
     for name, peak in peaks.items():
-        print(f"| Peak memory of `rainbow {name}`, 1 GiB file | {peak / MIB:.1f} MiB | | | | "
-              f"under 32 MiB{'' if peak < MEMORY_TARGET else ', **missed**'} |", flush=True)
+        met &= report_bound(f"Peak memory of `rainbow {name}`, 1 GiB file", f"{peak / MIB:.1f} MiB",
+                            "under 32 MiB", peak < MEMORY_TARGET)
     os.remove("large.bin")
-    return met and max(peaks.values()) < MEMORY_TARGET
+    return met
 
 
 def small_manifest() -> bool:
@@ -129,8 +136,53 @@ def large_manifest() -> bool:
     return report("The same, 100,000 files", "10,000 files", timings, 12)
 
 
-JOBS = {"small-file": small_file, "large-file": large_file,
-        "small-manifest": small_manifest, "large-manifest": large_manifest}
+def endless_input() -> bool:
+    write_image("signed.bin", 1)
+    run("rainbow sign -k release.key signed.bin")
+    reader, writer = os.pipe()
+    job = subprocess.Popen("rainbow verify -p release.pub -s signed.bin.rsig -".split(), stdin=reader,
+                           stderr=subprocess.DEVNULL)
+    os.set_blocking(writer, False)
+    written = 0
+    while job.poll() is None and written < 1024 * MIB:
+        if select.select([], [writer], [], 0.01)[1]:
+            written += os.write(writer, bytes(65536))
+    os.close(writer)
+    with open(reader, "rb") as rest:
+        taken = written - len(rest.read()) if job.wait() == 1 else sys.exit("pipeline: it was not rejected")
+    return report_bound("`rainbow verify`, endless input, 1 MiB signed", f"reads {taken / MIB:.2f} MiB",
+                        "at most 4.1 MiB", taken <= 4.1 * MIB)
+
+
+def write_trust_file(path: str, keys: Sequence[dict[str, str]]) -> None:
+    document = {"format": "rainbow-trust-v1", "threshold": 1, "keys": keys, "revoked": []}
+    Path(path).write_text(json.dumps(document))
+
+
+def many_keys() -> bool:
+    def entry(name: str) -> dict[str, str]:
+        made = subprocess.check_output(f"rainbow keygen -o {name} --no-token --no-passphrase --json".split())
+        return {"name": name, "file": f"{name}.pub", "fingerprint": json.loads(made)["fingerprint"]}
+
+    os.mkdir("keys")
+    keys = [entry(f"keys/{index}") for index in range(1000)]
+    write_trust_file("many.json", keys)
+    write_trust_file("few.json", keys[-10:])
+    Path("one.bin").write_bytes(bytes(4096))
+    run("rainbow sign -k keys/999.key one.bin")
+    count = 2000
+    timings = race([f"rainbow verify -q --trust {name}.json" + " one.bin" * times
+                    for name in ("many", "few") for times in (1 + count, 1)], 7)
+    further = [Timing((batch.wall - one.wall) / count, (batch.cpu - one.cpu) / count)
+               for batch, one in (timings[:2], timings[2:])]
+    met = report("`rainbow verify --trust`, 1,000 keys, each further file", "10 keys", further, 1.2)
+    peak = peak_memory("rainbow verify --trust many.json one.bin")
+    return met & report_bound("The same, the first file", f"{duration(timings[1])}, {peak / MIB:.1f} MiB",
+                              "under 64 MiB", peak < 64 * MIB)
+
+
+JOBS = {"small-file": small_file, "large-file": large_file, "small-manifest": small_manifest,
+        "large-manifest": large_manifest, "endless-input": endless_input, "many-keys": many_keys}
 
 
 def processor() -> str:
