@@ -54,12 +54,14 @@ Claims Cosigning::claims_for(const SignJob &job, const Claims &given) const {
     if (verdict.ignored() != 0)
         console_.note(job.output + ": nothing is inherited from " + counted(verdict.ignored(), "block") +
                       " that did not pass");
-    return naming(job.output, [&] { return inherit_claims(job.old, verdict, given); });
+    return naming(job.output, [&] {
+        return inherit_claims(job.old, verdict, given, arguments_.all("--inherit").size() == 1);
+    });
 }
 
 std::vector<Signature> Cosigning::kept_beside(const SignJob &job, std::vector<Signature> old,
                                               const Fingerprint &own) const {
-    // With a verified block to go by, a stranger's cannot stand in the way.
+    // With a verified block to go by, what a stranger's block says does not matter.
     const bool unverified = arguments_.has("--add") && !verifier_;
     std::vector<Signature> kept = naming(job.output, [&] {
         if (unverified) require_same_subject(old, job.target);

@@ -11,6 +11,9 @@ namespace {
 void passwd(const Arguments &arguments, Console &console) {
     arguments.exclude("--no-passphrase", {new_passphrase_source.option});
     const std::string &path = arguments.value("KEY");
+    if (path != "-" && is_stream(path))
+        throw Error(Origin::input, path + ": is not a regular file's own name, so it cannot be changed",
+                    "with - as the key, it is read from standard input and written to standard output");
     console.reserve_output(path);
     const Secret contents = read_secret_file(path, key_file_limit);
     if (recognise(contents).type == FileType::token_key)
@@ -25,7 +28,7 @@ void passwd(const Arguments &arguments, Console &console) {
     if (!arguments.has("--no-passphrase"))
         passphrase = choose_passphrase(arguments, new_passphrase_source, input_name(path));
     const auto if_unchanged = [&, sealed = KeyFile::seal(key, passphrase).to_pem()] {
-        if (!is_stream(path) && !same_secret(read_secret_file(path, key_file_limit), contents))
+        if (path != "-" && !same_secret(read_secret_file(path, key_file_limit), contents))
             throw Error(Origin::input,
                         path + ": another command has changed it meanwhile, so it is left as it is");
         return sealed;

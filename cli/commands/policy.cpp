@@ -9,7 +9,6 @@ namespace rainbow::cli {
 
 Policy policy_of(const Arguments &arguments, const std::string &key_option) {
     arguments.exclude("--trust", {key_option.c_str()});
-    arguments.exclude("--check-name", {"--any-name"});
     const auto minimum = arguments.get("--min-version");
     if (minimum && !is_version(*minimum))
         throw Error(Origin::input, "--min-version " + quote(*minimum) + " cannot be ordered",
@@ -38,9 +37,8 @@ Error rejection(const Verdict &verdict, const Refusal &refusal) {
                                                        : "sign it with --manifest");
     if (refusal.rule == Rule::name && !refusal.found.empty() && !refusal.expected.empty()) {
         if (const std::string hint = unicode_form_hint(refusal.found); !hint.empty()) lines.push_back(hint);
-        lines.emplace_back(
-            "if you renamed it yourself, say what it should be with --expect name=NAME, or give "
-            "--any-name");
+        lines.emplace_back("if you renamed it yourself, give --any-name or, without --check-name, --expect "
+                           "name=SIGNED-NAME");
     }
     if (refusal.rule == Rule::threshold)
         lines.emplace_back("`rainbow sign --add --inherit NAME.pub` adds a signature with that key's claims");

@@ -29,13 +29,15 @@ void sign(const Arguments &arguments, Console &console) {
     const Scheme scheme = scheme_of(arguments, console);
     const Secret key =
         read_exactly(arguments, "--secret", scheme.secret_key_size(), "a " + scheme.name() + " secret key");
-    const Bytes message = read_file(arguments.value("--message"), message_limit);
+    const Bytes message = read_unchanged(arguments.value("--message"), message_limit);
     Bytes signature(scheme.signature_size());
     require_ok(rb_sign(CoreCall(scheme, RB_OP_SIGN), scheme.core(), out(signature), in(key), in(message)),
                "sign with " + input_name(arguments.value("--secret")));
-    write_bare(
-        arguments, console,
-        {{"--signature", signature, Replaces::same_length("a signature", signature.size()), Access::shared}});
+    // At that length, the file could be a secret key.
+    const Replaces replaces = signature.size() == key.size()
+                                  ? Replaces::empty_file()
+                                  : Replaces::same_length("a signature", signature.size());
+    write_bare(arguments, console, {{"--signature", signature, replaces, Access::shared}});
 }
 
 void verify(const Arguments &arguments, Console &console) {
@@ -44,7 +46,7 @@ void verify(const Arguments &arguments, Console &console) {
         read_exactly(arguments, "--public", scheme.public_key_size(), "a " + scheme.name() + " public key");
     const Secret signature =
         read_exactly(arguments, "--signature", scheme.signature_size(), "a " + scheme.name() + " signature");
-    const Bytes message = read_file(arguments.value("--message"), message_limit);
+    const Bytes message = read_unchanged(arguments.value("--message"), message_limit);
     const std::string name = input_name(arguments.value("--message"));
     const rb_status status =
         rb_verify(CoreCall(scheme, RB_OP_VERIFY), scheme.core(), in(key), in(signature), in(message));

@@ -100,7 +100,7 @@ private:
         if (is_regular_file(path)) {
             if (const Recognised found = recognise_file(path); found.description == lfs_pointer)
                 console_.warn(path + ": is " + found.description + "; " + found.hint);
-            if (const auto secret = secret_in_file(path))
+            if (const auto secret = secret_in(read_head(path)))
                 console_.warn(path + ": holds " + *secret + "; do not publish it");
         }
         ProgressBar bar(console_, input_name(path));
@@ -130,16 +130,16 @@ private:
 
     Bytes read_list(SignJob &job) {
         job.stamps.add(job.source);
-        Bytes list = read_file(job.source, manifest_limit);
+        Bytes list = read_unchanged(job.source, manifest_limit);
         const ReleaseFolder folder(folder_of(job.source));
-        const auto [present, absent] = review_list(folder, list, job.source, job.output);
-        for (const ManifestEntry &entry : present) require_no_secret_file(folder.path_of(entry.path));
-        if (absent != 0)
-            console_.note(input_name(job.source) + ": " + counted(absent, "listed file") +
+        const ListReview review = review_list(folder, list, job.source, job.output);
+        for (const ManifestEntry &entry : review.present) require_no_secret_file(folder.path_of(entry.path));
+        if (review.absent != 0)
+            console_.note(input_name(job.source) + ": " + counted(review.absent, "listed file") +
                           " not found beside it, and so not checked");
-        const ReleaseFolder::Results results = [&, &files = present] {
+        const ReleaseFolder::Results results = [&] {
             ProgressBar bar(console_, input_name(job.source));
-            return folder.check(files, bar.callback());
+            return folder.check(review.present, bar.callback());
         }();
         for (const auto &error : results)
             if (error)

@@ -138,8 +138,8 @@ Fingerprint key_meant(const Trust &trust, const std::string &path, const std::st
     for (const TrustEntry &entry : trust.keys)
         consider(entry.fingerprint, entry.name,
                  entry.file == given || resolved(trusted_key_path(entry, path)) == resolved(given));
-    // A new key may have the name or the file of one that was revoked. Running a revocation twice must not
-    // then revoke the new one, so that counts as ambiguous.
+    // A name that a new key has taken over from a revoked one is ambiguous, so a repeated command is
+    // harmless.
     for (const Revocation &old : trust.revoked) consider(old.fingerprint, old.name, false);
     if (matches.size() == 1) return matches.begin()->first;
     // Recording an unknown one would let a mistyped fingerprint pass for a revocation.

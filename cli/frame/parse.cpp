@@ -32,14 +32,17 @@ void refuse_secrets(const Words &words) {
     for (size_t i = 0; i < words.size(); i++) {
         const std::string &word = words[i];
         const size_t attached = word.starts_with("--") ? word.find('=') + 1 : word.starts_with('-') ? 2 : 0;
-        if (may_be_secret(word) || may_be_secret(word.substr(std::min(attached, word.size()))))
-            throw Error(
-                Origin::input,
-                "argument " + std::to_string(i + 1) +
-                    " looks like a key or a credential, and not like a file's name, so it is not repeated "
-                    "here",
-                "give the name of a file that holds it, as in -k <(printf %s \"$KEY\") or -k - for standard "
-                "input\nother programs on this machine could read it while this one ran");
+        if (!may_be_secret(word) && !may_be_secret(word.substr(std::min(attached, word.size())))) continue;
+        throw Error(
+            Origin::input,
+            "argument " + std::to_string(i + 1) +
+                " names no file, and looks like a key, a credential or other encoded data, so it is not "
+                "repeated here",
+            "for a key, give a file that holds it, as in -k <(printf %s \"$KEY\") -p NAME.pub; other "
+            "programs "
+            "on this machine could read the argument\n"
+            "other causes: a digest or fingerprint that is not in hexadecimal, or a path whose folder is "
+            "missing");
     }
 }
 

@@ -91,6 +91,12 @@ bool is_supplied(const Arguments &arguments, const SecretSource &source) {
     return arguments.has(source.option) || variable_of(source) != nullptr;
 }
 
+bool is_typed(const Arguments &arguments, const SecretSource &source) {
+    const std::string path = arguments.get(source.option).value_or("");
+    return !is_supplied(arguments, source) || path == "/dev/tty" ||
+           ((path == "-" || path == "/dev/stdin") && isatty(STDIN_FILENO) != 0);
+}
+
 GivenSecret read_secret(const Arguments &arguments, const SecretSource &source, const std::string &subject) {
     if (const auto path = arguments.get(source.option))
         return {load_secret(*path, source.noun, source.option), false};

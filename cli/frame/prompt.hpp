@@ -24,6 +24,8 @@ struct GivenSecret {
 
 // Whether the option or the variable is set.
 bool is_supplied(const Arguments &arguments, const SecretSource &source);
+// Whether it would come from the terminal, at a prompt or as a file.
+bool is_typed(const Arguments &arguments, const SecretSource &source);
 // `subject` ends the prompt: "Enter the PIN for SUBJECT: ". With no source, throws and names the options.
 GivenSecret read_secret(const Arguments &arguments, const SecretSource &source, const std::string &subject);
 // The same for a new one, which is typed twice. A weak one needs --allow-weak.

@@ -131,10 +131,17 @@ void Session::connected() {
 
 template <class Ask>
 auto Session::asking(bool is_person, Ask ask) {
-    if (!is_person || !has_terminal()) return ask();
+    // Nothing is under way on the token, so a signal may take its course.
+    const auto interruptibly = [&] {
+        interrupt_.reset();
+        auto answer = ask();
+        interrupt_.emplace();
+        return answer;
+    };
+    if (!is_person || !has_terminal()) return interruptibly();
     const token::TokenId id = client_->id();
     client_.reset();
-    auto answer = ask();
+    auto answer = interruptibly();
     client_ =
         token::connect(address_.is_any_usb() ? Address{Address::Way::usb, id.serial} : address_, patience_);
     if (client_->id().identity != id.identity)
@@ -158,7 +165,7 @@ void Session::confirm(const std::string &question) {
 
 Secret Session::choose_pin(const SecretSource &source) {
     const std::string name = client_->name();
-    return asking(!is_supplied(arguments_, source),
+    return asking(is_typed(arguments_, source),
                   [&] { return cli::choose_pin(arguments_, source, name, token::check_new_pin); });
 }
 
@@ -193,9 +200,11 @@ token::Client &Session::unlock() {
     const unsigned left = recognise().info().pin_tries_left;
     const std::string subject =
         client_->name() + (left < RB_PIN_TRIES ? " (tries left: " + std::to_string(left) + ")" : "");
-    GivenSecret given = asking(!is_supplied(arguments_, pin_source),
+    GivenSecret given = asking(is_typed(arguments_, pin_source),
                                [&] { return read_secret(arguments_, pin_source, subject); });
-    client_->unlock({given.value, given.typed || arguments_.has("--last-tries")});
+    // Whoever typed it was shown the count of tries, which another program may have lowered since.
+    const bool warned = given.typed && client_->info().pin_tries_left >= left;
+    client_->unlock({given.value, warned || arguments_.has("--last-tries")});
     // Another program may change it while a person is asked, and a second try must not be a last one.
     accepted_pin_ = {std::move(given.value), false};
     return *client_;

@@ -96,7 +96,7 @@ private:
     bool recognised_ = false;
     std::optional<token::Pin> accepted_pin_;
     // In this order, the token is released before a signal ends the program.
-    DeferredInterrupt interrupt_;
+    std::optional<DeferredInterrupt> interrupt_{std::in_place};
     std::unique_ptr<token::Client> client_;
 };
 

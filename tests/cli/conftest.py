@@ -63,7 +63,8 @@ class Desk:
         """Runs the body while the command waits, as it would for a person. Gives a list for its messages."""
         os.mkfifo(self / "gate")
         job = subprocess.Popen([self.rainbow.bin / "rainbow", *words, option, "gate"], cwd=self.folder,
-                               env=self.rainbow.env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+                               env=self.rainbow.env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+                               text=True)
         said = []
         while job.poll() is None:
             with contextlib.suppress(OSError):

@@ -15,7 +15,8 @@ def pair(signed):
 
 
 def cosign(desk, *words):
-    [entry] = desk.sign("--json", *words, "fw.bin", key="second", env={"SOURCE_DATE_EPOCH": "0"}).json["files"]
+    env = {"SOURCE_DATE_EPOCH": "0"}
+    [entry] = desk.sign("--json", *words, "fw.bin", key="second", env=env).json["files"]
     assert entry["claims"].pop("time") == "1970-01-01T00:00:00Z"
     return entry["claims"]
 
@@ -38,7 +39,8 @@ def test_signing_again_keeps_other_keys_blocks_over_the_same_bytes(pair, first, 
 def test_a_digest_of_another_hash_drops_nothing_of_its_size(pair):
     image = (pair / "fw.bin").read_bytes()
     for size, blocks in ((len(image), 2), (1, 1)):
-        pair.sign("--digest", hashlib.sha512(image).hexdigest(), "--size", size, "-o", "fw.bin.rsig", key="second")
+        pair.sign("--digest", hashlib.sha512(image).hexdigest(), "--size", size, "-o", "fw.bin.rsig",
+                  key="second")
         assert len(wire.blocks(pair / "fw.bin.rsig")) == blocks
 
 
@@ -94,12 +96,24 @@ def test_verified_blocks_that_disagree_are_not_chosen_between(pair):
     assert cosign(pair, *both, "--expect", "version=1.10.0") == FIRST
 
 
+def test_a_given_claim_does_not_let_a_contradicting_block_in(pair):
+    pair.keygen("nightly")
+    pair.rainbow("trust", "add", "nightly.pub", "--require", "channel=nightly", "--trust", "trust.json")
+    pair.sign("--claim", "channel=stable", "fw.bin")
+    pair.append_block("fw.bin", "nightly", "channel=nightly", "version=99")
+    stable = ["--add", "--trust", "trust.json", "--claim", "channel=stable"]
+    refuses_to_cosign(pair, 2, *stable, saying='given claim "channel"')
+    pair.rainbow("trust", "add", "release.pub", "--trust", "trust.json")
+    assert cosign(pair, *stable) == {"channel": "stable", "name": "fw.bin"}
+    assert cosign(pair, *INHERIT, "--claim", "channel=lts") == {"channel": "lts", "name": "fw.bin"}
+
+
 def test_with_no_key_to_verify_with_nothing_is_inherited(pair):
     refuses_to_cosign(pair, 2, "--add", saying=["product, version", "--inherit"])
     refuses_to_cosign(pair, 2, "--add", "--claim", "product=sensor", saying="lack: version")
     assert cosign(pair, "--add", "--claim", "product=sensor", "--claim", "version=1.10.0") == FIRST
-    differing = pair.sign("--add", "--claim", "product=sensor", "--claim", "version=2", "fw.bin", key="second")
-    assert "form no quorum" in differing.err
+    result = pair.sign("--add", "--claim", "product=sensor", "--claim", "version=2", "fw.bin", key="second")
+    assert "form no quorum" in result.err
     pair.write("fw.bin", "changed")
     refuses_to_cosign(pair, 2, "--add", saying="signs other bytes")
 

@@ -65,7 +65,8 @@ def batch(desk):
     def sign(*injections):
         words = desk.traced(f"sign -k release.key {' '.join(names)}", *injections)
         words[2] = desk.rainbow.env["HOME"] + "/trace"
-        return desk.rainbow.run(["prlimit", "--nofile=32", *words], code=None).code, Path(words[2]).read_text()
+        result = desk.rainbow.run(["prlimit", "--nofile=32", *words], code=None)
+        return result.code, Path(words[2]).read_text()
     return sign
 
 
@@ -177,6 +178,7 @@ def test_no_limit_on_descriptors_caps_a_batch(desk):
     desk.keygen("second")
     for index in range(80):
         desk.write(f"folder{index}/part", str(index))
-    desk.rainbow.shell("ulimit -n 16; rainbow sign -k release.key */part\n"
+    desk.rainbow.shell("ulimit -n 64; for i in $(seq 48); do exec {held}</dev/null; done\n"
+                       "rainbow sign -k release.key */part\n"
                        "rainbow sign -k second.key --add */part\n"
                        "rainbow verify -p release.pub */part; rainbow verify -p second.pub */part")

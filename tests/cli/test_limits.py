@@ -119,7 +119,8 @@ def test_only_the_trusted_keys_that_sign_stay_in_memory(signed):
     signed.keygen("large", "--scheme", "uov-Is-classic")
     tag, scheme, key, _ = wire.unpack(wire.block(signed / "large.pub"))
     for index in range(100):
-        signed.write(f"k{index}.pub", wire.pem("PUBLIC KEY", wire.pack(tag, scheme, bytes([index]) + key[1:], b"")))
+        encoded = wire.pack(tag, scheme, bytes([index]) + key[1:], b"")
+        signed.write(f"k{index}.pub", wire.pem("PUBLIC KEY", encoded))
     keys = [{"name": name, "file": f"{name}.pub", "fingerprint": signed.fingerprint_of(name)}
             for name in [*(f"k{index}" for index in range(100)), "release"]]
     signed.write("trust.json",

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import textwrap
 
 import pytest
 
@@ -191,6 +192,8 @@ def test_another_layout_gets_its_line_the_usual_causes_and_a_remedy(release, tex
     (f"echo '{DIGEST}  a '", 'that file is "a"'),
     ("cd dist; sha256sum a SUMS", "the list itself"),
     ("cd dist; sha256sum a SUMS.rsig", "its signature"),
+    ("cd dist; ln -s SUMS alias; sha256sum a alias", "the list itself"),
+    ("mkdir build; echo x > build/x; sha256sum build/x", "from the current folder"),
     ("sha256sum < dist/a", "standard input"),
     ("sha256sum -z < dist/a", "standard input"),
     ("openssl dgst -sha256 < dist/a", "standard input"),
@@ -199,7 +202,7 @@ def test_another_layout_gets_its_line_the_usual_causes_and_a_remedy(release, tex
     (f"echo '{DIGEST}  {'x' * 256}'", "too long"),
     *((f"echo '{DIGEST}  {name}'", "Windows path") for name in (r"sub\c", r".\a", r"C:\x\y", "C:/x/y")),
     (f"echo '\\{DIGEST}  .\\\\gone'", "Windows path"),
-], ids=range(17))
+], ids=range(19))
 def test_a_list_that_could_never_verify_is_not_signed(release, script, saying):
     release.write("dist/SUMS", release.rainbow.shell(script).stdout)
     release.refuses_to_sign(*SUMS, saying=["could never verify: line ", saying, "list's own folder"])
@@ -212,6 +215,7 @@ def test_a_sound_list_is_signed_away_from_its_files(release):
     release.sign(*SUMS, "dist")
     release.write("desk/dist/SUMS", (release / "dist/SUMS").read_bytes())
     release.write("desk/dist/b", "last release's")
+    release.write("desk/dist/c", "sub/c")
     said = release.sign("--manifest", "desk/dist/SUMS").err
     assert f"{len(ODD_NAMES) + 3} listed files not found" in said and "dist/b: it has changed" in said
     release.verify(*SUMS, "-s", "desk/dist/SUMS.rsig")
@@ -269,7 +273,16 @@ def test_a_link_to_a_folder_is_covered_by_the_files_through_it(release):
     release.refuses_to_verify(1, *SUMS, "dist/latest/c", saying="has changed")
 
 
-@pytest.mark.parametrize("links", [{"self": "."}, {"sub/up": ".."}, {"sub/there": "../other", "other/back": "../sub"}])
+def test_a_signature_in_a_linked_folder_is_left_out_by_every_path(release):
+    os.symlink("sub", release / "dist/latest")
+    os.remove(release / "dist/SUMS.rsig")
+    for _ in range(2):
+        release.sign(*SUMS, "-o", "dist/sub/sig", "dist")
+    release.verify(*SUMS, "-s", "dist/sub/sig", "dist")
+
+
+@pytest.mark.parametrize("links", [{"self": "."}, {"sub/up": ".."},
+                                   {"sub/there": "../other", "other/back": "../sub"}])
 def test_a_loop_of_links_is_named(release, links):
     os.mkdir(release / "dist/other")
     for link, target in links.items():
@@ -328,7 +341,9 @@ def as_saved(key):
             "bundle": "-----BEGIN CERTIFICATE-----\nMA==\n-----END CERTIFICATE-----\n"
                       f"-----BEGIN EC PRIVATE KEY-----\n{DIGEST}\n",
             "minisign": "untrusted comment: minisign encrypted secret key\nRWQ=\n",
-            "credential": f"rainbow_{DIGEST}\n", "token": b"rainbow-token-state" + bytes(100)}
+            "credential": f"rainbow_{DIGEST}\n", "token": b"rainbow-token-state" + bytes(100),
+            "env-file": f'TOKEN="rainbow_{DIGEST}"\nOTHER=1\n', "quoted": textwrap.indent(key, "> "),
+            "archive": bytes(3 * 65536 - 50) + key.encode() + bytes(9000)}
 
 
 @pytest.mark.parametrize("form", as_saved("-----a-----AAAA"))
@@ -341,7 +356,7 @@ def test_no_secret_is_listed_whatever_it_is_called(release, form):
     release.refuses_to_sign(*SUMS, "dist", saying=saying)
     release.rainbow.shell("cd dist; sha256sum a sub/* > SUMS")
     release.refuses_to_sign(*SUMS, saying=saying)
-    assert "do not publish" in release.sign("dist/sub/notes.txt").err
+    assert "do not publish" in release.sign("dist/sub/notes.txt").err or form == "archive"
 
 
 def test_the_commands_own_passphrase_file_is_not_listed(release):
@@ -351,7 +366,7 @@ def test_the_commands_own_passphrase_file_is_not_listed(release):
 
 
 def test_what_only_speaks_of_keys_is_listed(release):
-    release.write("dist/README", "A key file starts with\n-----BEGIN RAINBOW SECRET KEY-----\nand is private.\n")
+    release.write("dist/README", "A key starts with\n-----BEGIN RAINBOW SECRET KEY-----\nand is private.\n")
     release.write("dist/tls.bin", b"\0\1-----BEGIN PRIVATE KEY-----\0-----END PRIVATE KEY-----\0")
     shutil.copy(release / "release.pub", release / "dist")
     shutil.copy(release.rainbow.bin / "rainbow-verify", release / "dist")

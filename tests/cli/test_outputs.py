@@ -38,12 +38,24 @@ def test_nothing_of_another_kind_is_replaced(signed, kind):
     signed.rainbow(*WRITERS[kind].format("out").split(), code=2 if kind == "shared" else 0)
 
 
+@pytest.mark.parametrize("scheme, contents",
+                         [("rainbow-r2-Ia-compressed", bytes(64)), ("uov-Is-pkc-skc", "5f" * 48)],
+                         ids=["key", "passphrase"])
+def test_nor_is_a_key_or_a_passphrase_of_a_signatures_length(desk, scheme, contents):
+    desk.rainbow("raw", "keygen", "--scheme", scheme, "--public", "pk", "--secret", "sk")
+    sign = ["raw", "sign", "--scheme", scheme, "--secret", "sk", "--message", "fw.bin", "--signature"]
+    desk.rainbow(*sign, "sig")
+    assert (desk / "sig").stat().st_size == len(contents)
+    desk.write("precious", contents)
+    desk.refuses(2, *sign, "precious", saying="overwritten")
+
+
 def test_a_forgotten_name_costs_no_image(desk):
     desk.write("a.bin", bytes(9000))
     for option in ("-o", "--manifest"):
         before = desk.snapshot()
-        assert "name left out" in desk.rainbow.shell(f"rainbow sign -k release.key {option} *.bin", code=2).err
-        assert desk.snapshot() == before
+        result = desk.rainbow.shell(f"rainbow sign -k release.key {option} *.bin", code=2)
+        assert "name left out" in result.err and desk.snapshot() == before
 
 
 def test_a_link_that_leads_nowhere_is_not_followed(desk):

@@ -47,7 +47,7 @@ def test_signers_at_once_lose_no_block(desk, words):
 def test_a_list_and_its_signature_come_from_one_command(desk):
     for index in range(4):
         desk.write(f"part{index}", "part")
-    assert at_once(desk, [f"sign -k release.key --manifest SUMS part{index}" for index in range(4)]) == [0] * 4
+    assert at_once(desk, [f"sign -k release.key --manifest SUMS part{i}" for i in range(4)]) == [0] * 4
     desk.verify("--manifest", "SUMS")
 
 
@@ -62,8 +62,9 @@ def test_nothing_is_locked_or_lost_while_a_signer_waits_for_a_person(stored):
     for name in ("slow", "quick"):
         stored.keygen(name)
     stored.lock_key("slow")
-    with stored.waiting_for_passphrase("sign", "-k", "slow.key", "--add", "--inherit", "release.pub", "fw.bin"):
-        assert stored.sign("--add", "--inherit", "release.pub", "fw.bin", key="quick").err == ""
+    cosign = ["--add", "--inherit", "release.pub", "fw.bin"]
+    with stored.waiting_for_passphrase("sign", "-k", "slow.key", *cosign):
+        assert stored.sign(*cosign, key="quick").err == ""
         stored.rainbow("trust", "revoke", stored.fingerprint, "--reason", "stolen", *TRUST)
     assert len(wire.blocks(stored / "fw.bin.rsig")) == 3
 
@@ -120,13 +121,14 @@ def test_a_rewritten_file_keeps_its_link_mode_and_group(stored, name):
     assert (stat.S_IMODE(real.stat().st_mode), real.stat().st_gid) == (0o640, group)
 
 
-def test_a_group_that_cannot_be_kept_stops_the_command_if_it_has_rights_of_its_own(stored):
+def test_a_group_that_cannot_be_kept_neither_loses_its_view_nor_passes_its_rights_on(stored):
     if os.geteuid() != 0:
         pytest.skip("only root can give a file to a group that it is not in")
     os.chown(stored / "trust.json", -1, 4321)
-    for mode, code in ((0o660, 2), (0o644, 0)):
+    for mode, code in ((0o660, 2), (0o664, 0)):
         os.chmod(stored / "trust.json", mode)
         assert stored.tampered(REWRITERS["trust.json"], "fchown:error=EPERM").code == code
+    assert stat.S_IMODE((stored / "trust.json").stat().st_mode) == 0o644
 
 
 def test_a_rewritten_file_keeps_its_access_list(stored):
@@ -147,12 +149,21 @@ def test_a_key_that_anyone_could_read_becomes_private(desk):
     assert stat.S_IMODE((desk / "release.key").stat().st_mode) == 0o600
 
 
+def test_a_key_that_cannot_be_written_back_gets_no_new_passphrase(desk):
+    before = desk.snapshot()
+    for key in ("/dev/fd/3 3<release.key", "<(cat release.key)"):
+        assert "cannot be changed" in desk.rainbow.shell(f"rainbow passwd --no-passphrase {key}", code=2).err
+    assert desk.snapshot() == before
+
+
 def test_other_hard_links_are_mentioned(stored):
     os.link(stored / "trust.json", stored / "copy.json")
     assert "other hard links" in stored.rainbow(*REWRITERS["trust.json"].split()).err
 
 
-@pytest.mark.parametrize("words", ["fw.bin", "--manifest SUMS fw.bin", "-o out - < fw.bin"])
+@pytest.mark.parametrize("words", [
+    *(f"sign -k release.key {each}" for each in ("fw.bin", "--manifest SUMS fw.bin", "-o out - < fw.bin")),
+    "raw sign --scheme uov-Ip-pkc-skc --secret <(head -c 32 /dev/zero) --message fw.bin --signature out"])
 def test_a_file_that_changes_while_it_is_hashed_is_not_signed(desk, words):
     os.truncate(desk / "fw.bin", 200 << 20)
     done = threading.Event()
@@ -164,7 +175,7 @@ def test_a_file_that_changes_while_it_is_hashed_is_not_signed(desk, words):
 
     writer = threading.Thread(target=scribble)
     writer.start()
-    result = desk.rainbow.shell(f"rainbow sign -k release.key {words}", code=None)
+    result = desk.rainbow.shell(f"rainbow {words}", code=None)
     done.set()
     writer.join()
     assert result.code == 2 and "changed while" in result.err

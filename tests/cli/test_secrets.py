@@ -43,7 +43,7 @@ def test_no_option_or_operand_of_any_command_repeats_a_key(desk):
 
 def test_nor_in_the_forms_that_secret_stores_give(desk):
     key = (desk / "release.key").read_text()
-    forms = [json.dumps(key), key.replace("\n", " "), key.split("-----")[2], OTHER_KEY, CREDENTIAL,
+    forms = [json.dumps(key), key.replace("\n", " "), key.split("-----")[2], OTHER_KEY, f'"{CREDENTIAL}"',
              *(encode(text.encode()).decode() for text in (key, OTHER_KEY)
                for encode in (base64.b64encode, base64.encodebytes)),
              base64.b64encode(bytes(range(32))).decode(), key.encode().hex()]
@@ -61,7 +61,14 @@ def test_the_remedy_works_and_ordinary_names_are_still_given(desk):
     folder = "Build/Release2/FirmwareImagesForProductionLine"
     desk.write(f"{folder}/image", "image")
     desk.sign("--claim", "hash=" + base64.b64encode(bytes(range(32))).decode(), f"{folder}/image")
-    for name in (f"{folder}/gone", "ab" * 32, "keys/gone.key"):
+    desk.write(f"etc/{folder}/passphrase", "correct horse")
+    desk.keygen("served")
+    desk.lock_key("served", "correct horse")
+    desk.write("etc/service.json", json.dumps({
+        "listen": "127.0.0.1:0", "audit_log": f"{folder}/log",
+        "keys": [{"key": "../served.key", "passphrase_file": f"{folder}/passphrase"}]}))
+    desk.rainbow("serve", "--check", "--config", "etc/service.json")
+    for name in (f"{folder}/gone", "ab" * 32, f"{CREDENTIAL}.tar", "keys/gone.key"):
         desk.refuses(2, "sign", "-k", name, "fw.bin", saying=f"{name}: cannot open")
 
 
@@ -94,7 +101,8 @@ def test_nor_is_one_in_the_tokens_variable_or_the_services_configuration(desk):
     for secret, part in [(key, {"keys": [{"key": key}]}),
                          (PHRASE, {"keys": [{"key": "release.key", "passphrase_file": PHRASE}]}),
                          (PHRASE, {"tokens": [{"token": PHRASE}]}),
-                         (CREDENTIAL, {"clients": [{"name": "ci", "token_sha256": "ab" * 32, "keys": [CREDENTIAL]}]}),
+                         (CREDENTIAL, {"clients": [{"name": "ci", "token_sha256": "ab" * 32,
+                                                    "keys": [CREDENTIAL]}]}),
                          (OTHER_KEY, {"tls": {"certificate": "c", "private_key": OTHER_KEY}})]:
         desk.write("service.json", json.dumps({"listen": "127.0.0.1:0", "audit_log": "log",
                                                "keys": [{"key": "release.key"}], **part}))
@@ -107,12 +115,13 @@ def test_a_new_passphrase_has_eight_characters_and_an_old_one_still_opens(desk, 
     for command in ("keygen -o new", "passwd release.key", "keygen -o new --token emu:none --backup b"):
         desk.refuses(2, *command.split(), env=env, saying=["fewer than 8 characters", "--allow-weak"])
     desk.rainbow("passwd", "release.key", "--allow-weak", env=env)
-    desk.rainbow("passwd", "release.key", env={"RAINBOW_PASSPHRASE": weak, "RAINBOW_NEW_PASSPHRASE": "eight ch"})
+    desk.rainbow("passwd", "release.key",
+                 env={"RAINBOW_PASSPHRASE": weak, "RAINBOW_NEW_PASSPHRASE": "eight ch"})
 
 
 @pytest.fixture
 def unlocking(desk):
-    """Starts `passwd`, which then holds the seeds and waits for a new passphrase. Gives its folder in /proc."""
+    """Starts `passwd`, which holds the seeds while it waits for a passphrase. Gives its folder in /proc."""
     os.mkfifo(desk / "gate")
     jobs = []
 
@@ -148,6 +157,7 @@ def test_memory_is_locked_as_far_as_the_limit_allows(desk, unlocking, limit):
     hard = resource.getrlimit(resource.RLIMIT_MEMLOCK)[1]
     if 0 <= hard < (limit or 64 << 10):
         pytest.skip("too little memory may be locked here")
-    process = unlocking(*([] if limit is None else [*without_privileges(desk), "prlimit", f"--memlock={limit}"]))
+    prefix = [] if limit is None else [*without_privileges(desk), "prlimit", f"--memlock={limit}"]
+    process = unlocking(*prefix)
     [locked] = re.findall(r"VmLck:\s*(\d+)", (process / "status").read_text())
     assert (int(locked) > 0) == (limit != 0)

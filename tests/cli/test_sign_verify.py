@@ -92,7 +92,8 @@ def test_a_signed_digest_verifies_against_the_file(desk, hash):
     digest = hashlib.new(hash, image).hexdigest()
     desk.sign("--digest", digest.upper(), "--size", len(image), "-o", "fw.bin.rsig")
     desk.verify("fw.bin")
-    desk.refuses_to_verify(1, "--check-name", "fw.bin", saying="no name claim")
+    for more in ([], ["--any-name"]):
+        desk.refuses_to_verify(1, "--check-name", *more, "fw.bin", saying="no name claim")
     desk.sign("--digest", digest, "--size", len(image) + 1, "--hash", hash, "-o", "fw.bin.rsig")
     desk.verify("fw.bin", code=1)
 
@@ -139,7 +140,7 @@ def test_a_file_renamed_with_its_signature_is_rejected(signed):
         signed.verify("--expect", "name=fw.bin", name)
         signed.verify("--expect", f"name={name}", name, code=1)
         signed.verify("--check-name", "--expect", "name=fw.bin", name, code=1)
-    signed.refuses_to_verify(2, "--check-name", "--any-name", "fw.bin", saying="cannot be used with")
+        signed.verify("--check-name", "--any-name", name)
 
 
 def test_a_renamed_list_is_rejected(desk):

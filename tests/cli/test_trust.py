@@ -169,7 +169,8 @@ def test_blocks_that_contradict_each_other_are_no_quorum(team):
     team.rainbow("trust", "threshold", 2, *TRUST)
     team.append_block("fw.bin", "ann", "channel=stable", "time=1")
     team.append_block("fw.bin", "bob", "channel=nightly", "time=2")
-    result = team.refuses(1, "verify", *TRUST, "--json", "fw.bin", saying=["channel", '"stable"', '"nightly"'])
+    result = team.refuses(1, "verify", *TRUST, "--json", "fw.bin",
+                          saying=["channel", '"stable"', '"nightly"'])
     assert result.json["files"][0]["distinct_keys"] == 1
     team.append_block("fw.bin", "cy", "time=3")
     assert "channel" not in verify(team, "--json").json["files"][0]["claims"]

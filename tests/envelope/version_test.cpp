@@ -112,8 +112,9 @@ TEST(Version, TwoWaysOnFromOneReleaseHaveNoOrder) {
 }
 
 TEST(Version, AnythingElseIsNoVersion) {
-    for (const string text : {"", "v", "vv1", "1.", ".1", "1..2", "1-", "1~", "1-a..b", "1+", "1+a+b", " 1",
-                              "1 ", "1.2a", "-1", "latest", "1-a_b"}) {
+    for (const string text :
+         {"",      "v",  "vv1", "1.",   ".1", "1..2",   "1-",    "1~",    "1-a..b", "1+",
+          "1+a+b", " 1", "1 ",  "1.2a", "-1", "latest", "1-a_b", "1^rc1", "1\0161", "1\r1"}) {
         EXPECT_FALSE(rb_version_valid(view(text))) << text;
         expect_no_order(text, "1", RB_VERSION_INVALID);
     }

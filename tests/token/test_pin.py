@@ -4,6 +4,7 @@ import hmac
 import os
 import select
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -290,3 +291,9 @@ def test_the_token_is_free_while_a_person_is_asked(ready, command, dialogue):
 def test_a_blank_token_takes_a_typed_pin(rainbow):
     assert "Set the PIN" in at_terminal(rainbow, f"{PIN}\n{PIN}\n", "token", "init", env=NO_PIN)
     rainbow("token", "check-pin")
+
+
+def test_a_signal_ends_the_wait_for_a_pin_from_a_pipe(ready, hold):
+    job, _ = hold("token", "check-pin")
+    job.process.terminate()
+    job.finish(-signal.SIGTERM)

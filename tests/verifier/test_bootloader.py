@@ -31,6 +31,7 @@ def board(tmp_path_factory):
 
 def sign(board, claims=GOOD, key="release", application=APPLICATION):
     shutil.copy(application, board.folder / "app.bin")
+    (board.folder / "app.sig").unlink(missing_ok=True)  # an earlier test may have damaged it
     board(
         "sign",
         "-k",

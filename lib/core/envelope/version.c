@@ -15,7 +15,7 @@ typedef struct suffix {
     rb_bytes commit; /* of COMMITS */
 } suffix;
 
-/* Right for letters, and leaves the other characters of a valid version as they are. */
+/* Only for comparing with a letter, or a letter or digit with another. */
 static uint8_t lower(uint8_t c) {
     return c | 0x20;
 }
@@ -43,8 +43,8 @@ static bool is_in_part(uint8_t c) {
 /* Takes `word`, which is in lower case, if `rest` starts with it in any case. */
 static bool skip(rb_bytes *rest, const char *word) {
     size_t size = 0;
-    for (; word[size] != '\0'; size++)
-        if (size == rest->size || rest->data[size] < ' ' || lower(rest->data[size]) != (uint8_t)word[size])
+    for (uint8_t c; (c = (uint8_t)word[size]) != '\0'; size++)
+        if (size == rest->size || (is_letter(c) ? lower(rest->data[size]) : rest->data[size]) != c)
             return false;
     rb_take(rest, size);
     return true;

@@ -1,11 +1,15 @@
 #include "base/key_marks.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace rainbow {
 namespace {
 
-constexpr size_t npos = std::string_view::npos, line_size = 64;
+constexpr size_t npos = std::string_view::npos;
+// How the base64 of a secret key starts, and that of its whole PEM file.
+constexpr std::string_view key_start = "AAAAFXJhaW5ib3ctc2VjcmV0LWtleS12",
+                           wrapped_key_start = "LS0tLS1CRUdJTiBSQUlOQk9XIFNFQ1JF";
 
 // Without a branch, since the digit may be a key's.
 bool is_base64(char c) {
@@ -32,16 +36,14 @@ KeyMarks::KeyMarks(ByteView bytes) : text_(bytes.size()) {
 bool KeyMarks::has_body_after(std::string_view mark) const {
     const std::string_view text = as_text(text_);
     for (size_t at = 0; (at = text.find(mark, at)) != npos;) {
-        const std::string_view body = text.substr(at += mark.size(), line_size);
-        if (body.size() == line_size && std::ranges::all_of(body, is_base64)) return true;
+        const std::string_view body = text.substr(at += mark.size(), key_line_size);
+        if (body.size() == key_line_size && std::ranges::all_of(body, is_base64)) return true;
     }
     return false;
 }
 
 bool KeyMarks::has_own_key() const {
-    // How the base64 of a secret key starts, and that of its whole PEM file.
-    return has_body_after("AAAAFXJhaW5ib3ctc2VjcmV0LWtleS12") ||
-           has_body_after("LS0tLS1CRUdJTiBSQUlOQk9XIFNFQ1JF");
+    return has_body_after(key_start) || has_body_after(wrapped_key_start);
 }
 
 bool KeyMarks::has_other_key() const {
@@ -54,15 +56,34 @@ bool KeyMarks::has_label() const {
                                [&](const char *label) { return as_text(text_).find(label) != npos; });
 }
 
-bool KeyMarks::ends_in_credential() const {
+bool KeyMarks::has_credential() const {
+    constexpr std::string_view start = "rainbow_";
+    constexpr size_t digits = 64;
     const std::string_view text = as_text(text_);
-    return text.size() > line_size && text.substr(0, text.size() - line_size).ends_with("rainbow_") &&
-           text.find_first_not_of("0123456789abcdef", text.size() - line_size) == npos;
+    for (size_t at = 0; (at = text.find(start, at)) != npos;) {
+        const std::string_view body = text.substr(at += start.size(), digits);
+        // With a dot after it, it is a file that is named for its digest.
+        if (body.size() == digits && body.find_first_not_of("0123456789abcdef") == npos &&
+            !text.substr(at + digits).starts_with('.'))
+            return true;
+    }
+    return false;
+}
+
+bool has_key_line(ByteView bytes) {
+    for (std::string_view text = as_text(bytes); text.size() >= key_line_size; text.remove_prefix(1)) {
+        const void *found = memmem(text.data(), text.size(), key_start.data(), key_start.size());
+        if (found == nullptr) break;
+        text = {static_cast<const char *>(found), text.data() + text.size()};
+        if (text.size() >= key_line_size && std::ranges::all_of(text.substr(0, key_line_size), is_base64))
+            return true;
+    }
+    return false;
 }
 
 bool has_key_marks(std::string_view text) {
     const KeyMarks marks(as_bytes(text));
-    return marks.has_label() || marks.has_own_key() || marks.ends_in_credential();
+    return marks.has_label() || marks.has_own_key() || marks.has_credential();
 }
 
 } // namespace rainbow

@@ -3,10 +3,12 @@
 #include "base/pinning.hpp"
 #include "rainbow/core.h"
 
+#include <cstring>
 #include <openssl/crypto.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 namespace rainbow {
 namespace {
@@ -45,6 +47,8 @@ void protect_process() {
     if (may_lock_without_limit() && mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT) == 0) return;
     start_pinning();
     pin_stack();
+    for (char **entry = environ; *entry != nullptr; entry++)
+        if (std::string_view(*entry).starts_with("RAINBOW_")) pin_secret(*entry, std::strlen(*entry));
     // OpenSSL keeps its private keys there.
     CRYPTO_secure_malloc_init(1 << 20, 16);
 }

@@ -85,6 +85,10 @@ bool is_utf8(std::string_view text) {
     return true;
 }
 
+bool is_plain_text(std::string_view text) {
+    return std::ranges::none_of(as_bytes(text), [](uint8_t byte) { return byte < '\t'; }) && is_utf8(text);
+}
+
 std::string_view trim(std::string_view text) {
     const auto blank = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
     while (!text.empty() && blank(text.front())) text.remove_prefix(1);

@@ -14,6 +14,8 @@ Secret normalise_secret(ByteView bytes);
 // Removes one character from `text`. If it does not start with one, removes one byte and gives nothing.
 std::optional<uint32_t> take_character(std::string_view &text);
 bool is_utf8(std::string_view text);
+// UTF-8 without the lowest control characters, as binary data hardly ever is.
+bool is_plain_text(std::string_view text);
 // Without outer ASCII white space.
 std::string_view trim(std::string_view text);
 // Removes the first line from `text` and returns it without its LF or CRLF.

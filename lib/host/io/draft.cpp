@@ -81,16 +81,19 @@ void Draft::take_permissions(const struct stat &old) const {
     const bool given_back = geteuid() == 0 && fchown(file_.get(), old.st_uid, old.st_gid) == 0;
     if (access_ == Access::secret && ((old.st_mode & S_IRWXO) != 0 || old.st_size == 0)) return;
 
-    const bool group_matters = (old.st_mode & S_IRWXG) >> 3 != (old.st_mode & S_IRWXO);
     struct stat own {};
     if (fstat(file_.get(), &own) != 0) throw failure();
-    if (!given_back && own.st_gid != old.st_gid && fchown(file_.get(), own.st_uid, old.st_gid) != 0 &&
-        group_matters)
-        throw Error(Origin::host, errno_error(Origin::host, name_, "keep its group").what(),
-                    "run this as a member of the group " + std::to_string(old.st_gid) +
-                        ", or change the file's group first");
-    if (!copy_access_list(target_, file_) ||
-        ((own.st_mode & 0777) != (old.st_mode & 0777) && fchmod(file_.get(), old.st_mode & 0777) != 0))
+    mode_t mode = old.st_mode & 0777;
+    if (!given_back && own.st_gid != old.st_gid && fchown(file_.get(), own.st_uid, old.st_gid) != 0) {
+        if ((mode & S_IRGRP) != 0 && (mode & S_IROTH) == 0)
+            throw Error(Origin::host, errno_error(Origin::host, name_, "keep its group").what(),
+                        "its members could no longer read it; run this as one of the group " +
+                            std::to_string(old.st_gid));
+        // The group that it has instead gets no more than everyone.
+        mode &= ~mode_t{S_IRWXG} | (mode & S_IRWXO) << 3;
+    }
+    if (!copy_access_list(target_, file_) || fstat(file_.get(), &own) != 0 ||
+        ((own.st_mode & 0777) != mode && fchmod(file_.get(), mode) != 0))
         throw errno_error(Origin::host, name_, "keep its permissions");
 }
 

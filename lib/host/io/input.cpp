@@ -55,8 +55,7 @@ std::optional<Buffer> read_up_to(InputFile &file, size_t most) {
 }
 
 template <class Buffer>
-Buffer read_whole(const std::string &path, Limit limit) {
-    InputFile file(path);
+Buffer read_whole(InputFile &file, Limit limit) {
     std::optional<Buffer> contents = read_up_to<Buffer>(file, limit.size);
     if (!contents) throw too_large(file, limit);
     return std::move(*contents);
@@ -107,11 +106,21 @@ std::optional<Bytes> read_at_most(InputFile &file, Limit limit, uint64_t most) {
 }
 
 Bytes read_file(const std::string &path, Limit limit) {
-    return read_whole<Bytes>(path, limit);
+    InputFile file(path);
+    return read_whole<Bytes>(file, limit);
+}
+
+Bytes read_unchanged(const std::string &path, Limit limit) {
+    InputFile file(path);
+    if (const std::optional<Stamp> &stamp = file.stamp()) stamp->settle();
+    Bytes contents = read_whole<Bytes>(file, limit);
+    file.require_unchanged();
+    return contents;
 }
 
 Secret read_secret_file(const std::string &path, Limit limit) {
-    return read_whole<Secret>(path, limit);
+    InputFile file(path);
+    return read_whole<Secret>(file, limit);
 }
 
 std::string input_name(const std::string &path) {

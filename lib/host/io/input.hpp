@@ -53,6 +53,8 @@ private:
 // bytes.
 std::optional<Bytes> read_at_most(InputFile &file, Limit limit, uint64_t most);
 Bytes read_file(const std::string &path, Limit limit);
+// For what is to be signed: throws if a regular file changes meanwhile.
+Bytes read_unchanged(const std::string &path, Limit limit);
 Secret read_secret_file(const std::string &path, Limit limit);
 
 // The path, or "standard input".

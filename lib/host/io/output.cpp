@@ -4,7 +4,6 @@
 #include <deque>
 #include <fcntl.h>
 #include <memory>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,11 +23,13 @@ void write_stream(const std::string &path, ByteView contents) {
     write_all(stream.get(), contents, path);
 }
 
-// Each draft holds a descriptor, so a large batch goes in rounds.
-size_t round_size() {
-    rlimit limit{};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    return std::clamp<rlim_t>(limit.rlim_cur / 4, 3, 256);
+// Each draft holds a descriptor, so a large batch goes in rounds. Inherited ones count against the limit too.
+size_t round_size(size_t files) {
+    constexpr size_t least = 3, most = 256, spare = 4;
+    std::vector<Descriptor> trial;
+    while (files > least && trial.size() < std::min(files, most) + spare)
+        if (!trial.emplace_back(open("/", O_PATH | O_CLOEXEC))) break;
+    return std::max(trial.size(), least + spare) - spare;
 }
 
 } // namespace
@@ -62,6 +63,7 @@ public:
         placed_ = Stamp::of(target_);
     }
 
+    bool is_placed() const { return placed_.has_value(); }
     void release() { draft_.reset(); }
 
     // Syncing each file here would keep a signal waiting for as long as the batch has run.
@@ -176,9 +178,10 @@ void Outputs::write_files(const std::map<std::string, File> &files) const {
     const SignalsHeld signals;
     std::deque<Change> changes;
     for (const auto &[target, file] : files) changes.emplace_back(*this, target, file, signals);
+    const size_t round = round_size(changes.size());
     try {
         for (size_t start = 0, end = 0; start < changes.size(); start = end) {
-            end = std::min(changes.size(), start + round_size());
+            end = std::min(changes.size(), start + round);
             for (size_t i = start; i < end; i++) changes[i].prepare();
             signals.stop_if_asked();
             for (size_t i = start; i < end; i++) changes[i].place(i + 1 < changes.size());
@@ -186,7 +189,16 @@ void Outputs::write_files(const std::map<std::string, File> &files) const {
         }
     } catch (...) {
         for (Change &change : changes) change.release();
-        for (const Change &change : changes) change.undo();
+        // Whoever sends a signal soon sends SIGKILL.
+        const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+        for (const Change &change : changes) {
+            if (change.is_placed() && std::chrono::steady_clock::now() > deadline &&
+                signals.is_asked(false)) {
+                if (notify_) notify_("stopped before all new files were taken back; each is whole");
+                break;
+            }
+            change.undo();
+        }
         throw;
     }
 }

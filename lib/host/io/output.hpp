@@ -1,4 +1,5 @@
-// Writing a command's files so that a failure or a signal leaves all of them or none, and nothing is lost.
+// Writing a command's files so that nothing is lost, and a failure or a signal takes them back. docs/cli.md
+// says how far that holds.
 #pragma once
 
 #include "io/draft.hpp"

@@ -37,6 +37,11 @@ std::string own_name(const std::string &path) {
     return path_exists(path) && !is_regular_file(path) ? "" : fs::path(path).filename().string();
 }
 
+bool same_entry(const std::string &a, const std::string &b) {
+    const auto name = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
+    return name(a) == name(b) && resolved(folder_of(a)) == resolved(folder_of(b));
+}
+
 bool is_regular_file(const std::string &path) {
     std::error_code error;
     return path != "-" && fs::is_regular_file(path, error);

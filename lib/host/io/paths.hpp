@@ -15,6 +15,8 @@ std::string own_name(const std::string &path);
 std::string resolved(const std::string &path);
 // The path from `folder`, without following the links in there; nothing if it has ".." there or never enters.
 std::optional<std::string> spelling_within(const std::string &folder, const std::string &path);
+// Whether both are one entry of one folder, which links to folders may reach by several paths.
+bool same_entry(const std::string &a, const std::string &b);
 bool is_regular_file(const std::string &path);
 // Nothing for anything but a regular file.
 std::optional<uint64_t> regular_size(const std::string &path);

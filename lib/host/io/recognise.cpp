@@ -82,10 +82,6 @@ bool looks_like_checksum(std::string_view line) {
     return (line.starts_with("sha") || line.starts_with("md5")) && line.find('(') < 16;
 }
 
-bool is_plain_text(std::string_view line) {
-    return std::ranges::none_of(as_bytes(line), [](uint8_t byte) { return byte < '\t'; }) && is_utf8(line);
-}
-
 // The text may be a passphrase, so its copy must be wiped.
 Secret lowered_with_blank(std::string_view text) {
     Secret lowered(text.size() + 1, ' ');
@@ -168,7 +164,7 @@ void require_type(ByteView contents, FileType wanted) {
 
 Secret read_head(const std::string &path) {
     InputFile file(path);
-    Secret head(std::min<uint64_t>(64 << 10, file.regular_size().value_or(0)));
+    Secret head(std::min<uint64_t>(head_size, file.regular_size().value_or(0)));
     head.resize(file.read(head));
     return head;
 }

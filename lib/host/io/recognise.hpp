@@ -33,6 +33,7 @@ Recognised recognise(ByteView contents);
 std::string describe(FileType type);
 // Throws "is a ..., not a ..." unless the contents look like the wanted type.
 void require_type(ByteView contents, FileType wanted);
+inline constexpr size_t head_size = 64 << 10;
 // Both read only the start of a regular file.
 Secret read_head(const std::string &path);
 Recognised recognise_file(const std::string &path);

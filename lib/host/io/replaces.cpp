@@ -1,5 +1,6 @@
 #include "io/replaces.hpp"
 
+#include "base/text.hpp"
 #include "base/wording.hpp"
 #include "io/paths.hpp"
 #include "rainbow/error.hpp"
@@ -29,7 +30,8 @@ Replaces Replaces::readable(FileType type, const std::function<void(const std::s
 
 Replaces Replaces::same_length(const std::string &kind, size_t size) {
     return {kind + " of " + counted(size, "byte"), [size](const std::string &path, const Recognised &found) {
-                return regular_size(path) == size && found.type == FileType::other && !found.holds_key();
+                return regular_size(path) == size && found.type == FileType::other && !found.holds_key() &&
+                       !is_plain_text(as_text(read_head(path)));
             }};
 }
 

@@ -27,12 +27,12 @@ bool is_encoded_data(std::string_view text) {
 
 } // namespace
 
-std::optional<std::string> secret_in_file(const std::string &path) {
-    const Secret head = read_head(path);
+std::optional<std::string> secret_in(ByteView head) {
     const KeyMarks marks(head);
-    if (marks.has_own_key() || as_text(head).starts_with("\0\0\0\x15rainbow-secret-key-v"sv))
+    if (marks.has_own_key() || has_key_line(head) ||
+        as_text(head).starts_with("\0\0\0\x15rainbow-secret-key-v"sv))
         return describe(FileType::secret_key);
-    if (head.size() < 256 && marks.ends_in_credential()) return "a credential for the service";
+    if (marks.has_credential()) return "a credential for the service";
     const Recognised found = recognise(head);
     if (found.nature == Nature::secret && found.type == FileType::other) return found.description;
     // Firmware may carry a key on purpose.
@@ -40,12 +40,28 @@ std::optional<std::string> secret_in_file(const std::string &path) {
     return std::nullopt;
 }
 
-bool may_be_secret(std::string_view text) {
+std::optional<std::string> secret_in_file(const std::string &path) {
+    InputFile file(path);
+    const uint64_t size = file.regular_size().value_or(0);
+    Secret buffer(std::min<uint64_t>(size, head_size));
+    buffer.resize(file.read(buffer));
+    if (auto secret = secret_in(buffer)) return secret;
+    for (uint64_t done = buffer.size(); done < size && buffer.size() == head_size;
+         done += head_size - key_line_size) {
+        std::copy(buffer.end() - key_line_size, buffer.end(), buffer.begin());
+        buffer.resize(key_line_size + file.read(std::span(buffer).subspan(key_line_size)));
+        if (has_key_line(buffer)) return describe(FileType::secret_key);
+    }
+    return std::nullopt;
+}
+
+bool may_be_secret(std::string_view text, const std::string &base) {
     if (has_key_marks(text)) return true;
     if (!is_encoded_data(trim(text))) return false;
     // A long path without a dot can look like base64.
-    const std::string path(text), folder = folder_of(path);
-    return !path_exists(path) && (folder == "." || folder == "/" || !is_folder(folder));
+    const std::string path = (text.starts_with('/') ? std::string() : base + "/").append(text);
+    const size_t slash = text.rfind('/');
+    return !path_exists(path) && (slash == 0 || slash == npos || !is_folder(folder_of(path)));
 }
 
 } // namespace rainbow

@@ -5,11 +5,13 @@
 
 namespace rainbow {
 
-// Such as "a secret key", if the start of a regular file holds one, however it is wrapped, quoted or escaped.
+// Such as "a secret key", if the start of a file holds one, however it is wrapped, quoted or escaped.
+std::optional<std::string> secret_in(ByteView head);
+// The same, and it searches the rest of a regular file for a key of ours, as in an archive or a log.
 std::optional<std::string> secret_in_file(const std::string &path);
 
 // Whether text that stands where a name or a setting should may be a key or a credential itself, and so must
-// not be repeated. A PIN or a passphrase cannot be told by its looks.
-bool may_be_secret(std::string_view text);
+// not be repeated. A PIN or a passphrase cannot be told by its looks. As a path, it starts from `base`.
+bool may_be_secret(std::string_view text, const std::string &base = ".");
 
 } // namespace rainbow

@@ -15,23 +15,23 @@ SignalsHeld::~SignalsHeld() {
 }
 
 void SignalsHeld::stop_if_asked() const {
-    stop(false);
+    if (is_asked(false)) throw Error(Origin::host, "interrupted");
 }
 
 void SignalsHeld::stop_waiting_if_asked() const {
-    stop(true);
+    if (is_asked(true)) throw Error(Origin::host, "interrupted");
 }
 
-void SignalsHeld::stop(bool if_handled) const {
+bool SignalsHeld::is_asked(bool even_if_handled) const {
     sigset_t pending;
     sigpending(&pending);
-    for (const int number : {SIGTERM, SIGINT, SIGHUP, SIGQUIT}) {
+    for (const int number : {SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGALRM, SIGXCPU, SIGUSR1, SIGUSR2}) {
         if (sigismember(&pending, number) != 1 || sigismember(&before_, number) == 1) continue;
         struct sigaction action {};
         sigaction(number, nullptr, &action);
-        if (action.sa_handler == SIG_DFL || (if_handled && action.sa_handler != SIG_IGN))
-            throw Error(Origin::host, "interrupted");
+        if (action.sa_handler == SIG_DFL || (even_if_handled && action.sa_handler != SIG_IGN)) return true;
     }
+    return false;
 }
 
 } // namespace rainbow

@@ -16,10 +16,9 @@ public:
     void stop_if_asked() const;
     // The same for one that has a handler too: a wait is not worth finishing.
     void stop_waiting_if_asked() const;
+    bool is_asked(bool even_if_handled) const;
 
 private:
-    void stop(bool if_handled) const;
-
     sigset_t before_{};
 };
 

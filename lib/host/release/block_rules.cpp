@@ -44,8 +44,10 @@ Check check_version(const Claims &claims, const std::string &minimum) {
 
 Check check_name(const Policy &policy, const Claims &claims, const std::string &name) {
     if (!name.empty() && claims_one_of(claims, "name", {&name, 1})) return {};
-    const bool waived = policy.any_name || policy.expected.contains("name");
-    if (!policy.check_name && (waived || name.empty() || !claims.contains("name"))) return {};
+    const bool named = claims.contains("name");
+    if (policy.check_name ? named && policy.any_name
+                          : !named || name.empty() || policy.any_name || policy.expected.contains("name"))
+        return {};
     return refuse_claim(Rule::name, claims, "name",
                         name.empty() ? "the input has no name" : "the file is called " + quote(name), name);
 }

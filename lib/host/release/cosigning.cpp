@@ -2,6 +2,7 @@
 
 #include "base/limits.hpp"
 #include "base/wording.hpp"
+#include "release/quorum.hpp"
 
 #include <algorithm>
 #include <set>
@@ -42,11 +43,23 @@ void require_same_subject(std::span<const Signature> blocks, const Target &targe
     }
 }
 
-Claims inherit_claims(std::span<const Signature> blocks, const Verdict &verdict, const Claims &given) {
-    Claims claims = given;
+Claims inherit_claims(std::span<const Signature> blocks, const Verdict &verdict, const Claims &given,
+                      bool may_overrule) {
+    std::vector<const Claims *> agreeing, others;
+    std::string overruled;
     for (size_t i = 0; i < blocks.size() && verdict.accepted(); i++) {
         if (verdict.blocks.at(i).refusal) continue;
-        for (const auto &[key, value] : blocks[i].statement().subject.claims) {
+        const Claims &theirs = blocks[i].statement().subject.claims;
+        const std::optional<std::string> dispute = disputed_claim(given, theirs);
+        (dispute ? others : agreeing).push_back(&theirs);
+        overruled = dispute.value_or(overruled);
+    }
+    if (agreeing.empty() && !others.empty() && (!may_overrule || others.size() > 1))
+        throw Error(Origin::input, "no signature that passes agrees with the given claim " + quote(overruled),
+                    "to change a claim and inherit the rest, name the one key to inherit from");
+    Claims claims = given;
+    for (const Claims *theirs : agreeing.empty() ? others : agreeing) {
+        for (const auto &[key, value] : *theirs) {
             if (key == "time" || given.contains(key) || claims.emplace(key, value).first->second == value)
                 continue;
             // Picking one could lend this key to a block that a thief put there.

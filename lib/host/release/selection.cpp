@@ -34,14 +34,12 @@ public:
     }
 
     void require_all_listed(const std::string &place) {
-        const auto list = folder_.locate(scope_.list), signature = folder_.locate(scope_.signature);
         // A link that the list does not go through is itself what is unlisted. So links cannot make the walk
         // much longer than the list.
         const auto is_covered = [&](const std::string &link) { return !under(link).empty(); };
         try {
             for (const std::string &path : folder_.walk(place, is_covered))
-                if (at(path).empty() && path != list && path != signature &&
-                    (path != place || is_there(path)))
+                if (at(path).empty() && !is_own(folder_.path_of(path)) && (path != place || is_there(path)))
                     refuse_unlisted(folder_.path_of(path));
         } catch (const Error &error) {
             selection.failures.emplace_back(folder_.path_of(place.empty() ? "." : place), error);
@@ -58,7 +56,8 @@ private:
     PathAt path_at() const { return {listed_}; }
 
     std::span<const size_t> at(const std::string &path) const {
-        return std::ranges::equal_range(by_path_, path, {}, path_at());
+        return {std::ranges::lower_bound(by_path_, path, {}, path_at()),
+                std::ranges::upper_bound(by_path_, path, {}, path_at())};
     }
 
     std::span<const size_t> under(const std::string &place) const {
@@ -68,12 +67,15 @@ private:
                 std::ranges::lower_bound(by_path_, place + "0", {}, path_at())};
     }
 
+    bool is_own(const std::string &path) const {
+        return same_entry(path, scope_.list) || same_entry(path, scope_.signature);
+    }
     bool is_there(const std::string &listed) const { return path_exists(folder_.path_of(listed)); }
 
     void refuse_unlisted(const std::string &path) {
         if (!refused_.insert(path).second) return;
         const std::string hint =
-            is_link(path) && is_folder(path)
+            is_link(is_folder(path) ? path : folder_of(path))
                 ? "a link to a folder is covered only if the files are listed through it too"
                 : unicode_form_hint(path);
         selection.failures.emplace_back(

@@ -1,5 +1,6 @@
 #include "service/config.hpp"
 
+#include "base/key_marks.hpp"
 #include "base/text.hpp"
 #include "base/wire.hpp"
 #include "base/wording.hpp"
@@ -27,15 +28,17 @@ auto each_of(const Json &parent, const std::string &field, Parse parse) {
     return parsed;
 }
 
+Error misplaced_secret(const char *field) {
+    return {Origin::input,
+            quote(field) + " names no file and looks like a key or a credential, so it is not repeated here",
+            "the configuration only names the files that hold secrets"};
+}
+
 const std::string &text_in(const Json &parent, const char *field) {
     const std::string &text = parent.at(field).string(quote(field));
     if (text.empty() || text.find('\0') != text.npos)
         throw Error(Origin::input, quote(field) + (text.empty() ? " is empty" : " has a zero byte"));
-    if (may_be_secret(text))
-        throw Error(Origin::input,
-                    quote(field) + " looks like a key or a credential, so it is not repeated here",
-                    "the configuration only names the files that hold secrets; for a credential it has the "
-                    "SHA-256, as `rainbow credential` prints it");
+    if (has_key_marks(text)) throw misplaced_secret(field);
     return text;
 }
 
@@ -99,7 +102,11 @@ public:
     explicit Folder(const std::string &path) : prefix_(path + "/") {}
 
     std::string join(const std::string &path) const { return path.starts_with('/') ? path : prefix_ + path; }
-    std::string path(const Json &parent, const char *field) const { return join(text_in(parent, field)); }
+    std::string path(const Json &parent, const char *field) const {
+        const std::string &text = text_in(parent, field);
+        if (may_be_secret(text, prefix_)) throw misplaced_secret(field);
+        return join(text);
+    }
     std::string optional_path(const Json &parent, const char *field) const {
         return parent.find(field) != nullptr ? path(parent, field) : "";
     }

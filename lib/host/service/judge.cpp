@@ -18,8 +18,11 @@ Policy policy_of(const Config &config, const Keyring &ring) {
     Policy policy;
     if (!config.trust.empty()) policy = Trust::load(config.trust).policy(config.trust);
     policy.allow_weak = config.allow_weak;
-    for (TrustedKey &each : policy.keys)
+    for (TrustedKey &each : policy.keys) {
         if (const ServiceKey *own = ring.find(each.key.fingerprint())) each.key = own->key;
+        // Reads a deferred key now, so that only a reload can change a verdict.
+        each.key.encoded();
+    }
     if (config.trust.empty())
         for (const ServiceKey &own : ring.keys) policy.keys.push_back({own.key});
     return policy;

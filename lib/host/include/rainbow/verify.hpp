@@ -33,7 +33,7 @@ struct Policy {
     std::optional<std::string> min_version = {};
     bool allow_weak = false; // a weak set with no Ed25519 half
     // A target with a name must have the signed one, unless `expected` has a name or `any_name` is set.
-    // `check_name` demands in any case that both have one, and the same.
+    // `check_name` demands a signed name too, and then only `any_name` waives the comparison.
     bool check_name = false;
     bool any_name = false;
 
