@@ -149,6 +149,7 @@ Fingerprint key_meant(const Trust &trust, const std::string &path, const std::st
             "give a key's name, its file, or at least 8 digits of its fingerprint; `rainbow trust list` "
             "shows them");
     std::vector<std::string> labels;
+    labels.reserve(matches.size());
     for (const auto &[key, label] : matches) labels.push_back(label);
     throw Error(Origin::input, quote(given) + " is ambiguous: it fits " + join(labels, " and "),
                 "give the whole fingerprint");
