@@ -147,7 +147,8 @@ Command sign_command() {
         .name = "sign",
         .summary = "Sign files, a whole release, or a digest",
         .description =
-            "Writes FILE.rsig for each FILE: all of them or none, each verified first. The claims `name` and "
+            "Writes FILE.rsig for each FILE: each verified first, and none if one fails. The claims `name` "
+            "and "
             "`time` are added unless given; `time` honours SOURCE_DATE_EPOCH. Other keys' signatures of the "
             "same bytes are kept.\n\n"
             "With --manifest and files or folders, it writes a list that `sha256sum -c` accepts, and signs "

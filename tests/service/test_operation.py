@@ -267,3 +267,26 @@ def test_the_unit_is_valid_and_hardened(rainbow):
     path.write_text(unit)
     assert path.name not in rainbow.run(["systemd-analyze", "verify", "--man=no", path]).err
     rainbow.run(["systemd-analyze", "security", "--offline=true", "--threshold=20", path])
+
+
+def test_an_audit_log_that_cannot_be_locked_stops_the_start(rainbow, config):
+    if rainbow.run(["strace", "true"], code=None).code != 0:
+        pytest.skip("programs cannot be traced here")
+    (rainbow.folder / "other.json").write_text(json.dumps(config))
+    result = rainbow.shell("strace -o /dev/null --inject=flock:error=ENOLCK rainbow serve -c other.json",
+                           code=2, timeout=60, env={"ASAN_OPTIONS": "detect_leaks=0"})
+    assert "audit.jsonl: cannot lock" in result.err
+
+
+def test_only_a_reload_changes_the_keys_of_a_large_trust_file(rainbow, key):
+    names = [f"large{index}" for index in range(3)]
+    for name in names:
+        make_key(rainbow, name, "--scheme", "uov-V-classic")
+    for name in [*names, "release"]:
+        rainbow("trust", "add", f"{name}.pub", "--trust", "trust.json")
+    assert sum((rainbow.folder / f"{name}.pub").stat().st_size for name in names) * 3 / 4 > 8 << 20
+    signature = rainbow("sign", "-k", "release.key", "--digest", DIGEST["digest"], "--size", DIGEST["size"],
+                        "-o", "-").out
+    with Service(rainbow, {"trust": "trust.json", "clients": [client("ci")]}) as service:
+        (rainbow.folder / "release.pub").unlink()
+        assert service.verify(signature)["valid"]

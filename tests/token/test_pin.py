@@ -264,6 +264,26 @@ def test_a_new_pin_that_is_guessed_first_needs_allow_weak(rainbow):
     rainbow("token", "change-pin", env={**old, "RAINBOW_NEW_PIN": "123457"})
 
 
+def converse(rainbow, command, dialogue, meanwhile):
+    """Runs `meanwhile` at each prompt before answering it, and gives the exit code."""
+    ours, theirs = os.openpty()
+    job = subprocess.Popen(["setsid", "--ctty", "--wait", rainbow.bin / "rainbow", *command],
+                           cwd=rainbow.folder, env={**rainbow.env, **NO_PIN},
+                           stdin=theirs, stdout=theirs, stderr=theirs)
+    try:
+        for prompt, answer in dialogue:
+            shown = ""
+            while prompt not in shown:
+                assert select.select([ours], [], [], LONG)[0], shown
+                shown += os.read(ours, 4096).decode()
+            meanwhile()
+            os.write(ours, f"{answer}\n".encode())
+        return job.wait(LONG)
+    finally:
+        os.close(ours)
+        os.close(theirs)
+
+
 @pytest.mark.parametrize("command, dialogue", [
     (SIGN, [("Enter the PIN", PIN)]),
     (("token", "change-pin"), [("Enter the PIN", PIN), ("new PIN", PIN), ("again", PIN)]),
@@ -273,19 +293,15 @@ def test_a_new_pin_that_is_guessed_first_needs_allow_weak(rainbow):
      [("passphrase", "long enough"), ("again", "long enough"), ("Enter the PIN", PIN)]),
 ])
 def test_the_token_is_free_while_a_person_is_asked(ready, command, dialogue):
-    ours, theirs = os.openpty()
-    job = subprocess.Popen(["setsid", "--ctty", "--wait", ready.bin / "rainbow", *command], cwd=ready.folder,
-                           env={**ready.env, **NO_PIN}, stdin=theirs, stdout=theirs, stderr=theirs)
-    for prompt, answer in dialogue:
-        shown = ""
-        while prompt not in shown:
-            assert select.select([ours], [], [], LONG)[0], shown
-            shown += os.read(ours, 4096).decode()
-        ready("token", "info", "--wait", 0)
-        os.write(ours, f"{answer}\n".encode())
-    assert job.wait(LONG) == 0
-    os.close(ours)
-    os.close(theirs)
+    assert converse(ready, command, dialogue, lambda: ready("token", "info", "--wait", 0)) == 0
+
+
+def test_a_typed_pin_spends_no_last_try_that_its_prompt_did_not_show(ready):
+    def spend_tries():
+        while tries(ready) > 3:
+            ready(*SIGN, env=WRONG_PIN, code=3)
+    assert converse(ready, SIGN, [("Enter the PIN", "a slip of the hand")], spend_tries) == 3
+    assert tries(ready) == 3
 
 
 def test_a_blank_token_takes_a_typed_pin(rainbow):
