@@ -50,6 +50,16 @@ foreach(part IN LISTS parts)
     add_subdirectory(${part})
 endforeach()
 
+# Unoptimised, these spend most of their time on the standard headers. The default build has none of this, since
+# clang-tidy cannot read GCC's precompiled headers and a missing include should show there.
+if(RAINBOW_SANITIZE)
+    foreach(target rainbow_host rainbow_token rainbow_service rainbow_cli_frame rainbow_cli_commands
+                   rainbow_cli_token)
+        target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <memory>
+                                  <mutex> <optional> <set> <span> <string> <thread> <vector>)
+    endforeach()
+endif()
+
 if(RAINBOW_COVERAGE)
     foreach(library rainbow_core rainbow_protocol rainbow_host rainbow_token rainbow_service rainbow_token_app)
         target_compile_options(${library} PRIVATE --coverage)
