@@ -43,6 +43,7 @@ def test_the_packaged_service_under_systemd(rainbow):
     guest.boot_with_token(rainbow, "results.tar", megabytes=2048, seconds=1200)
 
     rainbow.run(["tar", "-xf", "results.tar"])
-    rainbow("verify", "-p", "release.pub", "-s", "firmware.bin.rsig", debian / "usr/share/rainbow/token.bin")
+    rainbow("verify", "-p", "release.pub", "-s", "firmware.bin.rsig", "--expect", "name=firmware.bin",
+            debian / "usr/share/rainbow/token.bin")
     audit = [json.loads(line) for line in (rainbow.folder / "audit.jsonl").read_text().splitlines()]
     assert [(line["client"], line["counter"]) for line in audit] == [("ci", 1), ("ci", 2)]
